@@ -1,0 +1,32 @@
+# Builds libeasr.a with nothing but a C11 compiler: make CC=... AR=... CFLAGS=... BUILD=...
+include sources.mk
+
+BUILD ?= build
+CFLAGS ?= -O3
+WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wvla -pedantic
+OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o)
+
+# Only the kernels get wider instruction sets, and run only if the caller says that the CPU has them.
+TARGET := $(shell $(CC) $(CFLAGS) -dM -E -x c - </dev/null)
+ifneq ($(filter __x86_64__,$(TARGET)),)
+$(BUILD)/kernels/avx2.o: KERNEL_FLAGS = -mavx2
+else ifneq ($(filter __aarch64__,$(TARGET)),)
+$(BUILD)/kernels/dotprod.o: KERNEL_FLAGS = -march=armv8.2-a+dotprod
+$(BUILD)/kernels/dotprod.o: REPLACED_FLAGS = -mcpu=%
+else ifeq ($(words $(filter __arm__ __linux__ __ARM_FP,$(TARGET))),3)
+$(BUILD)/kernels/neon.o: KERNEL_FLAGS = -march=armv7-a -mfpu=neon
+$(BUILD)/kernels/neon.o: REPLACED_FLAGS = -mcpu=%
+endif
+
+$(BUILD)/libeasr.a: $(OBJECTS)
+	$(AR) rcs $@ $^
+
+$(BUILD)/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) -std=c11 $(WARNINGS) $(filter-out $(REPLACED_FLAGS),$(CFLAGS)) $(KERNEL_FLAGS) -MMD -c $< -o $@
+
+clean:
+	rm -rf $(BUILD)
+
+.PHONY: clean
+-include $(OBJECTS:.o=.d)

@@ -1,0 +1,128 @@
+#include "bundle.h"
+
+#include "../frontend/features.h"
+#include "../scorer/costs.h"
+#include "../scorer/network.h"
+
+easr_span easr_bundle_section(const easr_bundle *bundle, easr_section section) {
+    const easr_bundle_header *header = (const easr_bundle_header *)bundle->bytes;
+    return (easr_span){bundle->bytes + header->sections[section].offset, header->sections[section].size};
+}
+
+static easr_span names_section(const easr_bundle *bundle, easr_names names) {
+    return easr_bundle_section(bundle, (easr_section)(EASR_SECTION_NAMES + (int)names));
+}
+
+uint32_t easr_bundle_count(const easr_bundle *bundle, easr_names names) {
+    return (uint32_t)names > EASR_NAMES_SOURCE ? 0 : *(const uint32_t *)names_section(bundle, names).bytes;
+}
+
+const char *easr_bundle_name(const easr_bundle *bundle, easr_names names, uint32_t id) {
+    if (id >= easr_bundle_count(bundle, names)) return NULL;
+    const uint8_t *table = names_section(bundle, names).bytes;
+    return (const char *)table + ((const uint32_t *)table)[1 + id];
+}
+
+static uint32_t crc32(const uint8_t *bytes, size_t count) {
+    uint32_t table[256], crc = UINT32_MAX;
+    for (uint32_t byte = 0; byte < 256; byte++) {
+        table[byte] = byte;
+        for (int bit = 0; bit < 8; bit++) table[byte] = (table[byte] >> 1) ^ (table[byte] & 1 ? UINT32_C(0xEDB88320) : 0);
+    }
+    for (size_t i = 0; i < count; i++) crc = table[(crc ^ bytes[i]) & 0xFF] ^ (crc >> 8);
+    return ~crc;
+}
+
+static bool names_valid(easr_span table) {
+    easr_span rest = table;
+    const uint32_t *count = easr_span_take(&rest, 1, sizeof *count);
+    const uint32_t *offsets = count ? easr_span_take(&rest, *count, sizeof *offsets) : NULL;
+    if (!offsets || table.bytes[table.size - 1]) return false;
+    for (uint32_t id = 0; id < *count; id++)
+        if (offsets[id] >= table.size) return false;
+    return true;
+}
+
+static bool tags_valid(const easr_bundle *bundle) {
+    easr_span section = easr_bundle_section(bundle, EASR_SECTION_TAGS);
+    uint32_t n_slots = easr_bundle_count(bundle, EASR_NAMES_SLOT), n_values = easr_bundle_count(bundle, EASR_NAMES_VALUE);
+    for (const easr_tag *tag; (tag = easr_span_take(&section, 1, sizeof *tag));) {
+        bool has_value = tag->operation == EASR_TAG_VALUE || tag->operation == EASR_TAG_DEFAULT;
+        bool sets_slot = has_value || tag->operation == EASR_TAG_NUMBER;
+        if (tag->operation >= EASR_TAG_OPERATIONS || (sets_slot && tag->slot >= n_slots)) return false;
+        if (has_value && (uint32_t)tag->operand >= n_values) return false;
+    }
+    return true;
+}
+
+static bool judge_valid(const easr_judge *judge) {
+    for (int i = 0; i < EASR_MEASURES; i++)
+        if (!easr_within(judge->caps[i], 0, 1 << 20)) return false;
+    return true;
+}
+
+static bool settings_valid(const easr_settings *settings) {
+    const easr_waits *waits = &settings->waits;
+    const int32_t steps[] = {waits->closed, waits->brief, waits->open, waits->incomplete, waits->no_speech, waits->longest};
+    for (size_t i = 0; i < sizeof steps / sizeof *steps; i++)
+        if (!easr_within(steps[i], 1, EASR_LONGEST_WAIT)) return false;
+    return settings->sensitivity <= EASR_ONE && easr_search_options_valid(&settings->wake_search) &&
+           easr_search_options_valid(&settings->command_search) && judge_valid(&settings->wake_judge) &&
+           judge_valid(&settings->command_judge);
+}
+
+static bool graph_valid(const easr_bundle *bundle, easr_section section, easr_names intents, uint32_t n_costs) {
+    easr_span graph = easr_bundle_section(bundle, section);
+    easr_label_counts counts = {n_costs, easr_bundle_count(bundle, EASR_NAMES_WORD),
+                                (uint32_t)(easr_bundle_section(bundle, EASR_SECTION_TAGS).size / sizeof(easr_tag)),
+                                easr_bundle_count(bundle, intents)};
+    if (!counts.intents) return !graph.size;
+    return counts.intents <= EASR_MAX_INTENTS && easr_graph_valid(graph.bytes, graph.size, &counts);
+}
+
+static bool model_valid(const easr_bundle *bundle, const easr_cost_header *costs) {
+    easr_span mfcc = easr_bundle_section(bundle, EASR_SECTION_MFCC);
+    easr_span features = easr_bundle_section(bundle, EASR_SECTION_FEATURES);
+    const easr_mfcc_tables *mfcc_tables = easr_span_take(&mfcc, 1, sizeof *mfcc_tables);
+    const easr_feature_tables *feature_tables = easr_span_take(&features, 1, sizeof *feature_tables);
+    return mfcc_tables && easr_mfcc_tables_valid(mfcc_tables) && mfcc_tables->hop == EASR_HOP && feature_tables &&
+           easr_feature_tables_valid(feature_tables) &&
+           easr_network_valid(easr_bundle_section(bundle, EASR_SECTION_NETWORK), EASR_FEATURES, costs->n_units);
+}
+
+static bool contents_valid(const easr_bundle *bundle) {
+    const easr_bundle_header *header = (const easr_bundle_header *)bundle->bytes;
+    for (int i = 0; i < EASR_SECTIONS; i++) {
+        uint32_t offset = header->sections[i].offset;
+        if (offset % EASR_ALIGNMENT || offset > header->size || header->sections[i].size > header->size - offset) return false;
+        if (i >= EASR_SECTION_NAMES && !names_valid(easr_bundle_section(bundle, (easr_section)i))) return false;
+    }
+    const easr_cost_header *costs = easr_costs_check(easr_bundle_section(bundle, EASR_SECTION_COSTS));
+    uint64_t mask_bytes = UINT64_C(4) * easr_bundle_mask_words(bundle) * easr_bundle_count(bundle, EASR_NAMES_CONTEXT);
+    return costs && model_valid(bundle, costs) && tags_valid(bundle) &&
+           header->sections[EASR_SECTION_SETTINGS].size == sizeof(easr_settings) &&
+           settings_valid(easr_bundle_settings(bundle)) &&
+           header->sections[EASR_SECTION_WORD_PHONES].size == easr_bundle_count(bundle, EASR_NAMES_WORD) &&
+           header->sections[EASR_SECTION_CONTEXTS].size == mask_bytes &&
+           (easr_bundle_count(bundle, EASR_NAMES_PHRASE) || easr_bundle_count(bundle, EASR_NAMES_INTENT)) &&
+           graph_valid(bundle, EASR_SECTION_WAKE_GRAPH, EASR_NAMES_PHRASE, easr_costs_count(costs)) &&
+           graph_valid(bundle, EASR_SECTION_COMMAND_GRAPH, EASR_NAMES_INTENT, easr_costs_count(costs));
+}
+
+easr_status easr_bundle_open(easr_bundle *bundle, const void *bytes, size_t n_bytes) {
+    const size_t checked_from = offsetof(easr_bundle_header, size);
+    if (!bundle || !bytes) return EASR_ERR_ARGUMENT;
+    if ((uintptr_t)bytes % EASR_ALIGNMENT) return EASR_ERR_MEMORY;
+    const easr_bundle_header *header = bytes;
+    if (n_bytes < sizeof header->magic) return EASR_ERR_NOT_A_BUNDLE;
+    for (size_t i = 0; i < sizeof header->magic; i++)
+        if (((const char *)bytes)[i] != "\x89" "EASR\r\n\x1A"[i]) return EASR_ERR_NOT_A_BUNDLE;
+    if (n_bytes < sizeof *header) return EASR_ERR_CORRUPT;
+    if (header->version != EASR_FORMAT_VERSION) return EASR_ERR_VERSION;
+    easr_bundle opened = {bytes};
+    if (header->size < sizeof *header || header->size > n_bytes ||
+        header->checksum != crc32(opened.bytes + checked_from, header->size - checked_from) || !contents_valid(&opened))
+        return EASR_ERR_CORRUPT;
+    *bundle = opened;
+    return EASR_OK;
+}

@@ -1,0 +1,84 @@
+/* The bundle's sections. docs/formats.md describes the bytes. */
+#ifndef EASR_BUNDLE_H
+#define EASR_BUNDLE_H
+
+#include "../search/decoder.h"
+
+typedef enum {
+    EASR_SECTION_MFCC,
+    EASR_SECTION_FEATURES,
+    EASR_SECTION_NETWORK,
+    EASR_SECTION_COSTS,
+    EASR_SECTION_SETTINGS,
+    EASR_SECTION_WAKE_GRAPH,    /* Empty if there are no wake phrases. */
+    EASR_SECTION_COMMAND_GRAPH, /* Empty if there are no intents. */
+    EASR_SECTION_TAGS,
+    EASR_SECTION_WORD_PHONES, /* A byte for each word: its number of phones. */
+    EASR_SECTION_CONTEXTS,    /* For each context, a bit for each intent, in whole 32-bit words. */
+    EASR_SECTION_NAMES,       /* One for each easr_names: a count, that many offsets, and the strings. */
+    EASR_SECTIONS = EASR_SECTION_NAMES + EASR_NAMES_SOURCE + 1
+} easr_section;
+
+typedef struct {
+    char magic[8];
+    uint32_t version;
+    uint32_t checksum; /* The CRC-32 of all that follows it. */
+    uint32_t size;
+    struct {
+        uint32_t offset, size;
+    } sections[EASR_SECTIONS];
+} easr_bundle_header;
+
+typedef enum {
+    EASR_TAG_VALUE,    /* Sets the slot to the value with the operand's id. */
+    EASR_TAG_DEFAULT,  /* The same, unless the slot is set. */
+    EASR_TAG_ADD,      /* Adds thousandths to the group of digits under way. */
+    EASR_TAG_MULTIPLY, /* Ends the group, which counts `operand` times. */
+    EASR_TAG_NUMBER,   /* Sets the slot to the number so far, times the operand's thousandths. */
+    EASR_TAG_OPERATIONS
+} easr_tag_operation;
+
+typedef struct {
+    uint16_t operation, slot;
+    int32_t operand;
+} easr_tag;
+
+/* A result must pass three tests. Each is a logistic function of the same measures, and confidence is their product. */
+enum { EASR_TEST_FIT, EASR_TEST_RIVAL, EASR_TEST_ALONE, EASR_TESTS };
+#define EASR_MEASURES 10
+
+typedef struct {
+    int32_t caps[EASR_MEASURES];
+    int32_t weights_q12[EASR_TESTS][EASR_MEASURES];
+} easr_judge;
+
+/* In steps. */
+typedef struct {
+    int32_t closed;     /* The pause that ends a sentence that cannot go on. */
+    int32_t brief;      /* That ends one of few phones, with no wake phrase before it; and speech that is no sentence. */
+    int32_t open;       /* That ends one that may go on. */
+    int32_t incomplete; /* That ends an unfinished one. */
+    int32_t no_speech;  /* From the wake phrase to the first speech. */
+    int32_t longest;    /* From the first speech to the end. */
+} easr_waits;
+
+#define EASR_LONGEST_WAIT 480
+
+typedef struct {
+    uint32_t sensitivity;
+    easr_waits waits;
+    easr_search_options wake_search, command_search;
+    easr_judge wake_judge, command_judge;
+} easr_settings;
+
+easr_span easr_bundle_section(const easr_bundle *bundle, easr_section section);
+
+static inline const easr_settings *easr_bundle_settings(const easr_bundle *bundle) {
+    return (const easr_settings *)easr_bundle_section(bundle, EASR_SECTION_SETTINGS).bytes;
+}
+
+static inline uint32_t easr_bundle_mask_words(const easr_bundle *bundle) {
+    return (easr_bundle_count(bundle, EASR_NAMES_INTENT) + 31) / 32;
+}
+
+#endif

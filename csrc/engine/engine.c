@@ -1,0 +1,254 @@
+/* The public engine: asleep, awake, then a command or a rejection. */
+#include "hearing.h"
+#include "listener.h"
+#include "spotter.h"
+
+#define SPOTTER_TOKENS 256
+#define SHARED_STEPS 2
+#define NEVER UINT64_MAX
+
+struct easr_engine {
+    easr_bundle bundle;
+    easr_config config;
+    easr_shared shared;
+    easr_hearing hearing;
+    easr_spotter spotter;
+    easr_listener listener;
+    bool spots, takes_commands;
+    bool listening, pressed;
+    uint32_t command_began;
+    uint64_t listen_at, shut_at; /* The steps at which the caller's calls take effect, since the search runs behind. */
+    uint64_t samples, flushed_frames, steps_scored;
+};
+
+static bool has(const easr_bundle *bundle, easr_names names) { return easr_bundle_count(bundle, names) > 0; }
+
+easr_config easr_config_default(const easr_bundle *bundle) {
+    return (easr_config){.mode = has(bundle, EASR_NAMES_PHRASE) ? EASR_MODE_WAKE : EASR_MODE_ALWAYS,
+                         .max_tokens = 1024, .max_history = 2048, .skip_silence = true};
+}
+
+/* A small graph needs no more tokens than it has states. */
+static void layout_decoder(easr_decoder *decoder, easr_arena *arena, easr_span section, easr_search_options options,
+                           uint32_t max_tokens, uint32_t max_history) {
+    easr_graph graph = easr_graph_view(section.bytes);
+    if (graph.n_states < max_tokens)
+        max_tokens = graph.n_states + 8;
+    else if (options.max_active > max_tokens / 2)
+        options.max_active = max_tokens / 2;
+    if (max_history > 4 * max_tokens + 64) max_history = 4 * max_tokens + 64;
+    easr_decoder_layout(decoder, arena, &graph, &options, max_tokens, max_history);
+}
+
+/* With no engine, it only counts the bytes. */
+static size_t layout(easr_engine *engine, const easr_bundle *bundle, const easr_config *config) {
+    easr_arena arena = {(uint8_t *)engine, 0};
+    easr_arena_take(&arena, sizeof *engine);
+    const easr_settings *settings = easr_bundle_settings(bundle);
+    easr_decoder unused;
+    easr_hearing_layout(engine ? &engine->hearing : NULL, &arena, bundle, config->cpu);
+    if (has(bundle, EASR_NAMES_PHRASE))
+        layout_decoder(engine ? &engine->spotter.decoder : &unused, &arena, easr_bundle_section(bundle, EASR_SECTION_WAKE_GRAPH),
+                       settings->wake_search, SPOTTER_TOKENS, SPOTTER_TOKENS);
+    if (has(bundle, EASR_NAMES_INTENT))
+        layout_decoder(engine ? &engine->listener.decoder : &unused, &arena,
+                       easr_bundle_section(bundle, EASR_SECTION_COMMAND_GRAPH), settings->command_search,
+                       config->max_tokens, config->max_history);
+    return arena.used;
+}
+
+size_t easr_engine_size(const easr_bundle *bundle, const easr_config *config) {
+    bool valid = config->max_tokens >= 8 && config->max_tokens <= 16384 && config->max_history >= 64 &&
+                 config->max_history <= UINT16_MAX && (uint32_t)config->mode <= EASR_MODE_PUSH_TO_TALK &&
+                 has(bundle, config->mode == EASR_MODE_WAKE ? EASR_NAMES_PHRASE : EASR_NAMES_INTENT);
+    return valid ? layout(NULL, bundle, config) : 0;
+}
+
+easr_status easr_engine_init(easr_engine **out, void *memory, size_t n_bytes, const easr_bundle *bundle,
+                             const easr_config *config) {
+    size_t needed = out && bundle && config ? easr_engine_size(bundle, config) : 0;
+    if (!needed) return EASR_ERR_ARGUMENT;
+    if (!memory || n_bytes < needed || (uintptr_t)memory % EASR_ALIGNMENT) return EASR_ERR_MEMORY;
+    easr_engine *engine = *out = memset(memory, 0, needed);
+    layout(engine, bundle, config);
+    engine->bundle = *bundle;
+    engine->config = *config;
+    engine->spots = has(bundle, EASR_NAMES_PHRASE) && config->mode != EASR_MODE_PUSH_TO_TALK;
+    engine->takes_commands = has(bundle, EASR_NAMES_INTENT);
+    engine->shared.settings = easr_bundle_settings(bundle);
+    engine->shared.tags = (const easr_tag *)easr_bundle_section(bundle, EASR_SECTION_TAGS).bytes;
+    engine->shared.word_phones = easr_bundle_section(bundle, EASR_SECTION_WORD_PHONES).bytes;
+    easr_engine_reset(engine);
+    return easr_engine_set_sensitivity(engine, engine->shared.settings->sensitivity);
+}
+
+static uint32_t now(const easr_engine *engine) { return (uint32_t)engine->shared.timeline.now; }
+
+static void begin_command(easr_engine *engine, bool expected) {
+    engine->listening = engine->takes_commands && (expected || engine->config.mode == EASR_MODE_ALWAYS);
+    engine->command_began = now(engine);
+    if (engine->listening) easr_listener_restart(&engine->listener, now(engine), expected);
+}
+
+/* Starts the searches afresh at `step`, with silence behind them. */
+static void resume_at(easr_engine *engine, uint64_t step) {
+    easr_timeline *timeline = &engine->shared.timeline;
+    if (step - timeline->now > EASR_TIMELINE_STEPS) timeline->now = step - EASR_TIMELINE_STEPS;
+    while (timeline->now < step) easr_timeline_add(timeline, 0);
+    if (engine->spots) easr_spotter_restart(&engine->spotter, now(engine));
+    begin_command(engine, false);
+}
+
+void easr_engine_cancel(easr_engine *engine) {
+    engine->listen_at = engine->shut_at = NEVER;
+    engine->pressed = false;
+    resume_at(engine, engine->shared.timeline.now);
+}
+
+void easr_engine_reset(easr_engine *engine) {
+    easr_hearing_reset(&engine->hearing);
+    memset(&engine->shared.timeline, 0, sizeof engine->shared.timeline);
+    engine->samples = engine->flushed_frames = engine->steps_scored = 0;
+    easr_engine_cancel(engine);
+}
+
+/* The command's search starts at the phrase's end, so no pause is needed. It may share the last steps: "jarvis, stop". */
+static void spot(easr_engine *engine, const int16_t *costs) {
+    easr_sighting sighting;
+    if (!easr_spotter_advance(&engine->spotter, &engine->shared, costs, &sighting)) return;
+    /* In "turn off the computer", the word is part of the command. */
+    if (!engine->spotter.holding && engine->listening &&
+        easr_listener_explains(&engine->listener, &engine->shared, sighting.outline.start, sighting.outline.evidence.cost))
+        return;
+    if (!engine->spotter.holding || easr_since(now(engine), engine->command_began) > SHARED_STEPS) begin_command(engine, true);
+    if (engine->listening) easr_listener_begin_after(&engine->listener, now(engine));
+    easr_spotter_hold(&engine->spotter, &sighting);
+}
+
+static void search(easr_engine *engine) {
+    easr_scored scored;
+    engine->steps_scored++;
+    if (!easr_hearing_score(&engine->hearing, &scored)) return;
+    if (scored.step != engine->shared.timeline.now) resume_at(engine, scored.step);
+    if (scored.step >= engine->listen_at) {
+        engine->listen_at = NEVER;
+        begin_command(engine, true);
+    }
+    easr_timeline_add(&engine->shared.timeline, scored.speech);
+    if (engine->listening) easr_listener_advance(&engine->listener, &engine->shared, scored.costs);
+    if (engine->spots) spot(engine, scored.costs);
+}
+
+static easr_gate gate(const easr_engine *engine, bool stream_over) {
+    uint64_t step = engine->shared.timeline.now;
+    if (stream_over || step >= engine->shut_at) return EASR_GATE_SHUT;
+    if (engine->pressed || engine->shut_at != NEVER) return EASR_GATE_HELD;
+    return easr_hearing_sound_since(&engine->hearing, step) ? EASR_GATE_SOUND : EASR_GATE_PAUSE;
+}
+
+/* Sets the event's kind to NONE if there is none. */
+static void take_event(easr_engine *engine, bool stream_over, easr_event *event) {
+    event->kind = EASR_EVENT_NONE;
+    if (engine->spotter.holding) {
+        easr_spotter_take(&engine->spotter, &engine->shared, stream_over, event);
+    } else if (engine->listening && (engine->listen_at == NEVER || stream_over) &&
+               easr_listener_finish(&engine->listener, &engine->shared, gate(engine, stream_over), event)) {
+        engine->pressed = false;
+        engine->shut_at = NEVER;
+        begin_command(engine, false);
+    }
+    event->at = engine->samples;
+}
+
+static bool may_sleep(const easr_engine *engine) {
+    bool under_way = engine->listening && (engine->listener.expected || engine->listener.speech_steps);
+    return engine->config.skip_silence && !under_way && !engine->spotter.holding && engine->listen_at == NEVER;
+}
+
+/* At most one step of the network for each frame, which bounds a call's time and still catches up after a sleep. */
+static void feed_frame(easr_engine *engine, const int16_t *pcm, size_t n_samples, easr_event *event) {
+    if (!easr_hearing_feed(&engine->hearing, pcm, n_samples, may_sleep(engine)) || !easr_hearing_waiting(&engine->hearing))
+        return;
+    search(engine);
+    take_event(engine, false, event);
+}
+
+size_t easr_engine_feed(easr_engine *engine, const int16_t *pcm, size_t n_samples, easr_event *event) {
+    size_t taken = 0;
+    event->kind = EASR_EVENT_NONE;
+    while (taken < n_samples && event->kind == EASR_EVENT_NONE) {
+        size_t count = easr_mfcc_needed(&engine->hearing.mfcc);
+        if (count > n_samples - taken) count = n_samples - taken;
+        engine->samples += count;
+        feed_frame(engine, pcm + taken, count, event);
+        taken += count;
+    }
+    return taken;
+}
+
+static void keep_within(easr_event *event, uint64_t end) {
+    if (event->start > end) event->start = end;
+    if (event->end > end) event->end = end;
+    for (easr_word *word = event->words; word < event->words + event->n_words; word++) {
+        if (word->start > end) word->start = end;
+        if (word->end > end) word->end = end;
+    }
+}
+
+bool easr_engine_flush(easr_engine *engine, easr_event *event) {
+    static const int16_t silence[EASR_WINDOW + 1] = {0};
+    const uint32_t frames = EASR_FRAMES_PER_STEP * (engine->hearing.network.look_ahead + 3);
+    event->kind = EASR_EVENT_NONE;
+    /* Silence pushes the last audio through the network's look-ahead. */
+    for (; event->kind == EASR_EVENT_NONE && engine->flushed_frames < frames; engine->flushed_frames++)
+        feed_frame(engine, silence, easr_mfcc_needed(&engine->hearing.mfcc), event);
+    if (event->kind == EASR_EVENT_NONE) take_event(engine, true, event);
+    if (event->kind == EASR_EVENT_NONE) {
+        easr_engine_reset(engine);
+        return false;
+    }
+    keep_within(event, engine->samples);
+    return true;
+}
+
+void easr_engine_listen(easr_engine *engine) {
+    if (!engine->takes_commands) return;
+    engine->listen_at = engine->hearing.steps;
+    engine->shut_at = NEVER;
+}
+
+void easr_engine_press(easr_engine *engine, bool down) {
+    if (!engine->takes_commands || down == engine->pressed) return;
+    engine->pressed = down;
+    /* A press that comes before the last release has taken effect carries that command on. */
+    if (down && engine->shut_at == NEVER) easr_engine_listen(engine);
+    engine->shut_at = down ? NEVER : engine->hearing.steps + 2;
+}
+
+bool easr_engine_awake(const easr_engine *engine) { return engine->listening || engine->listen_at != NEVER; }
+
+uint32_t easr_engine_partial(const easr_engine *engine, easr_word words[EASR_MAX_WORDS]) {
+    const easr_token *best = engine->listening ? easr_decoder_best(&engine->listener.decoder) : NULL;
+    return best ? easr_read_words(&engine->shared, &engine->listener.decoder, best, words) : 0;
+}
+
+easr_status easr_engine_set_context(easr_engine *engine, uint32_t context) {
+    const easr_bundle *bundle = &engine->bundle;
+    const uint32_t *masks = (const uint32_t *)easr_bundle_section(bundle, EASR_SECTION_CONTEXTS).bytes;
+    if (context != EASR_ALL_INTENTS && context >= easr_bundle_count(bundle, EASR_NAMES_CONTEXT)) return EASR_ERR_ARGUMENT;
+    engine->listener.decoder.enabled = context == EASR_ALL_INTENTS ? NULL : masks + context * easr_bundle_mask_words(bundle);
+    return EASR_OK;
+}
+
+easr_status easr_engine_set_sensitivity(easr_engine *engine, uint32_t sensitivity) {
+    if (sensitivity > EASR_ONE) return EASR_ERR_ARGUMENT;
+    engine->shared.threshold = (uint32_t)easr_clamp((int32_t)(EASR_ONE - sensitivity), 1, EASR_ONE - 10);
+    return EASR_OK;
+}
+
+easr_stats easr_engine_stats(const easr_engine *engine) {
+    const easr_decoder *wake = &engine->spotter.decoder, *command = &engine->listener.decoder;
+    return (easr_stats){engine->samples, engine->hearing.steps, engine->steps_scored,
+                        wake->token_overflows + command->token_overflows,
+                        wake->history_overflows + command->history_overflows, engine->hearing.mfcc.kernels->name};
+}

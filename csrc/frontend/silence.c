@@ -1,0 +1,22 @@
+#include "silence.h"
+
+#define GROUP (EASR_BANDS / EASR_SILENCE_GROUPS)
+#define MARGIN (5 * EASR_DB)
+/* The room's level follows what is near it, falls fast, and creeps up under sound: 3 dB a second. */
+#define CREEP (EASR_DB / 11)
+
+easr_loudness easr_silence_step(easr_silence *silence, const int32_t *sums_q8) {
+    /* A stream may begin in mid-word, so its first step counts as sound. */
+    easr_loudness loudness = {.sound = !silence->started, .level = 0};
+    for (int group = 0; group < EASR_SILENCE_GROUPS; group++) {
+        int32_t level = 0;
+        for (int band = 0; band < GROUP; band++) level += sums_q8[group * GROUP + band];
+        if (!silence->started) silence->room[group] = level;
+        int32_t excess = level - silence->room[group];
+        silence->room[group] += easr_min(excess / 8, CREEP);
+        loudness.sound |= excess > MARGIN;
+        loudness.level = easr_max(loudness.level, level);
+    }
+    silence->started = true;
+    return loudness;
+}

@@ -1,0 +1,174 @@
+/* edge_asr: wake phrases and voice commands from 16 kHz mono audio.
+ *
+ * The core uses no heap, floating point, OS call or global state. Events are the same on every CPU, and for every
+ * way of cutting the audio into chunks. Any number of engines may share a bundle; one engine takes one caller at a time.
+ */
+#ifndef EASR_H
+#define EASR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define EASR_SAMPLE_RATE 16000
+#define EASR_FORMAT_VERSION 1
+#define EASR_ALIGNMENT 16 /* Of a bundle's bytes and of an engine's memory. */
+#define EASR_MAX_WORDS 48
+#define EASR_MAX_SLOTS 16
+#define EASR_MAX_INTENTS 1024
+#define EASR_ONE 1000 /* Confidence and sensitivity run from 0 to this. */
+
+/* What the caller knows that the CPU has. 0 is always safe. */
+#define EASR_CPU_AVX2 1
+#define EASR_CPU_NEON 2
+#define EASR_CPU_DOTPROD 4
+
+typedef enum {
+    EASR_OK = 0,
+    EASR_ERR_ARGUMENT = -1,
+    EASR_ERR_MEMORY = -2, /* The block is too small, or not aligned. */
+    EASR_ERR_NOT_A_BUNDLE = -3,
+    EASR_ERR_VERSION = -4,
+    EASR_ERR_CORRUPT = -5
+} easr_status;
+
+/* Bundles */
+
+typedef struct {
+    const uint8_t *bytes; /* Set by easr_bundle_open. */
+} easr_bundle;
+
+typedef enum {
+    EASR_NAMES_PHRASE,
+    EASR_NAMES_INTENT,
+    EASR_NAMES_CONTEXT,
+    EASR_NAMES_WORD,
+    EASR_NAMES_SLOT,
+    EASR_NAMES_VALUE, /* Each is a JSON value, so text has its quotes. */
+    EASR_NAMES_SOURCE /* One JSON document: the sentences that the bundle was made from. */
+} easr_names;
+
+/* Checks all of the bundle, once. `bytes` is used in place: it must be aligned, stay unchanged and outlive its engines. */
+easr_status easr_bundle_open(easr_bundle *bundle, const void *bytes, size_t n_bytes);
+uint32_t easr_bundle_count(const easr_bundle *bundle, easr_names names);
+/* UTF-8 inside the bundle, or NULL if there is no such id. */
+const char *easr_bundle_name(const easr_bundle *bundle, easr_names names, uint32_t id);
+
+/* Events */
+
+typedef enum { EASR_EVENT_NONE, EASR_EVENT_WAKE, EASR_EVENT_COMMAND, EASR_EVENT_REJECTED } easr_event_kind;
+
+typedef enum {
+    EASR_REASON_NONE,
+    EASR_REASON_NO_SPEECH,      /* Nothing followed the wake phrase, or the press. */
+    EASR_REASON_NO_MATCH,       /* No whole, enabled sentence; or one with other words around it. */
+    EASR_REASON_LOW_CONFIDENCE, /* The nearest sentence fits the sound too poorly. */
+    EASR_REASON_AMBIGUOUS,      /* A sentence with another meaning fits about as well. */
+    EASR_REASON_TOO_LONG
+} easr_reason;
+
+#define EASR_VALUE_NUMBER 4294967295u
+
+typedef struct {
+    uint32_t slot;
+    uint32_t value;      /* An id in EASR_NAMES_VALUE, or EASR_VALUE_NUMBER. */
+    int64_t thousandths; /* The number, times 1000. */
+} easr_slot;
+
+/* All times count samples since the engine's start or reset. */
+typedef struct {
+    uint32_t word;
+    uint64_t start, end;
+} easr_word;
+
+/* The measures behind a confidence. Costs are in 1/64 nat, relative to the best free sequence of phones. */
+typedef struct {
+    int32_t phones, steps; /* In the words; a step is 30 ms. */
+    int32_t cost;          /* Of all the words. */
+    int32_t worst_word;    /* The highest cost for each phone in one word. */
+    int32_t worst_stretch; /* The highest cost of any run of steps, in a word or between two. */
+    int32_t rival;         /* How much more the best sentence with another meaning costs. */
+    int32_t before, after; /* How much speech there was next to the sentence. */
+} easr_evidence;
+
+typedef struct {
+    easr_event_kind kind;
+    easr_reason reason;
+    uint32_t id; /* The phrase of a wake, or the intent of a command. */
+    uint32_t confidence;
+    uint64_t start, end;
+    uint64_t at; /* How much audio had been taken when the event came out. */
+    uint32_t n_words, n_slots;
+    easr_word words[EASR_MAX_WORDS];
+    easr_slot slots[EASR_MAX_SLOTS];
+    easr_evidence evidence;
+} easr_event;
+
+/* Engines */
+
+typedef struct easr_engine easr_engine;
+
+typedef enum {
+    EASR_MODE_WAKE, /* A command must follow a wake phrase. */
+    EASR_MODE_ALWAYS,
+    EASR_MODE_PUSH_TO_TALK /* A command must follow easr_engine_listen or easr_engine_press. */
+} easr_mode;
+
+typedef struct {
+    uint32_t cpu;
+    easr_mode mode;
+    /* Hypotheses for each step, from 8 to 16384, at 84 bytes each. Half of them are carried on to the next step.
+     * Raise it if token_overflows climbs on real commands. */
+    uint32_t max_tokens;
+    /* Words remembered over all hypotheses, from 64 to 65535, at 20 bytes each. */
+    uint32_t max_history;
+    bool skip_silence;
+} easr_config;
+
+typedef struct {
+    uint64_t samples;
+    uint64_t steps, steps_scored; /* Their difference is what the silence detector saved. */
+    uint32_t token_overflows, history_overflows;
+    const char *kernels;
+} easr_stats;
+
+easr_config easr_config_default(const easr_bundle *bundle);
+/* The bytes that an engine needs, or 0 if `config` is out of range or does not suit the bundle. */
+size_t easr_engine_size(const easr_bundle *bundle, const easr_config *config);
+easr_status easr_engine_init(easr_engine **engine, void *memory, size_t n_bytes, const easr_bundle *bundle,
+                             const easr_config *config);
+
+/* Takes audio up to the next event, and returns the number of samples taken. Call it again with the rest. */
+size_t easr_engine_feed(easr_engine *engine, const int16_t *pcm, size_t n_samples, easr_event *event);
+/* Ends the stream. Call it until it returns false: each true gives an event. The engine is then reset. */
+bool easr_engine_flush(easr_engine *engine, easr_event *event);
+/* Forgets all audio, and counts time from 0 again. Context and sensitivity stay. */
+void easr_engine_reset(easr_engine *engine);
+
+/* Drops an open command with no event, as when audio was lost. Time goes on. */
+void easr_engine_cancel(easr_engine *engine);
+/* Takes one command now, as after a wake phrase. */
+void easr_engine_listen(easr_engine *engine);
+/* Push-to-talk: no pause ends the command while `down`, and letting go does. */
+void easr_engine_press(easr_engine *engine, bool down);
+/* Whether a command would be taken now. */
+bool easr_engine_awake(const easr_engine *engine);
+/* The best words so far of an open command. They may still change. */
+uint32_t easr_engine_partial(const easr_engine *engine, easr_word words[EASR_MAX_WORDS]);
+
+#define EASR_ALL_INTENTS 4294967295u
+/* Enables the intents of one context, or EASR_ALL_INTENTS, and disables the others. */
+easr_status easr_engine_set_context(easr_engine *engine, uint32_t context);
+/* A result is accepted if its confidence is above EASR_ONE - sensitivity. */
+easr_status easr_engine_set_sensitivity(easr_engine *engine, uint32_t sensitivity);
+
+easr_stats easr_engine_stats(const easr_engine *engine);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,55 @@
+/* The inner loops, once for each instruction set. Every set gives the same bits. */
+#ifndef EASR_KERNELS_H
+#define EASR_KERNELS_H
+
+#include "../base.h"
+
+#define EASR_WINDOW 400
+#define EASR_BINS 256 /* A real FFT of 512 points, done as a complex one of 16 by 16. */
+
+/* Weights lie in tiles of 16 rows. Each 64 bytes of a tile hold 4 columns of row 0, of row 1, and so on. */
+#define EASR_TILE_ROWS 16
+#define EASR_MAX_COLUMNS 1024
+/* With weights this small, AVX2 can add two products and NEON four in 16 bits. */
+#define EASR_MAX_WEIGHT 63
+_Static_assert(2 * 255 * EASR_MAX_WEIGHT <= INT16_MAX && 4 * 128 * EASR_MAX_WEIGHT <= INT16_MAX, "no saturation");
+
+typedef struct {
+    int32_t re[EASR_BINS], im[EASR_BINS];
+} easr_complex_block;
+
+typedef struct {
+    int32_t window_even_q23[EASR_WINDOW / 2], window_odd_q23[EASR_WINDOW / 2];
+    int32_t root16_re_q31[16], root16_im_q31[16];                         /* exp(-2 pi i k / 16) */
+    easr_complex_block root256_q31;                                       /* exp(-2 pi i row column / 256) */
+    int32_t root512_re_q31[EASR_BINS / 2], root512_im_q31[EASR_BINS / 2]; /* exp(-2 pi i (k + 1) / 512) */
+} easr_fft_tables;
+
+typedef struct {
+    uint32_t rows, columns; /* Both are multiples of 16. */
+    const int8_t *weights;
+    const int32_t *row_sums; /* For CPUs that multiply by unsigned inputs only. */
+} easr_matrix;
+
+typedef struct {
+    const char *name;
+    /* In: even samples in `re` and odd ones in `im`, below 2^30 once shifted left, then zeros.
+     * Out: bins 1 to 255 of the windowed spectrum, times 2^(shift - 7). */
+    void (*spectrum)(const easr_fft_tables *tables, int shift, easr_complex_block *data, easr_complex_block *scratch);
+    void (*multiply)(const easr_matrix *matrix, const int8_t *input, int32_t *sums);
+    /* sum = clamp(sum + bias, floor, 2^23 - 1) * scale / 2^23, rounded down. `floor` is at least -2^23. */
+    void (*rescale)(int32_t *sums, const int32_t *biases, const int32_t *scales, int32_t floor, size_t count);
+    /* byte = (sum + byte * skip + offset) / 1024, rounded down and saturated. */
+    void (*narrow)(const int32_t *sums_q10, int32_t skip_q10, int32_t offset_q10, int8_t *bytes, size_t count);
+} easr_kernels;
+
+/* The fastest set that this build has and that `cpu`, a mask of EASR_CPU_ flags, allows. */
+const easr_kernels *easr_kernels_for(uint32_t cpu);
+
+/* Each gives NULL where its file was built without the instruction set. */
+const easr_kernels *easr_kernels_scalar(void);
+const easr_kernels *easr_kernels_avx2(void);
+const easr_kernels *easr_kernels_neon(void);
+const easr_kernels *easr_kernels_dotprod(void);
+
+#endif

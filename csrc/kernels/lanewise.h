@@ -1,0 +1,116 @@
+/* The kernels that every instruction set builds from the same operations on LANES 32-bit integers.
+ *
+ * The including file defines `lanes`, LANES and: load, store, splat, reversed, add, sub (both wrap), shift_left,
+ * lowest, highest, mul_q31 (the product over 2^31, rounded down) and transpose (LANES vectors, in place). */
+
+typedef struct {
+    lanes re, im;
+} complex_lanes;
+
+static inline complex_lanes complex_add(complex_lanes a, complex_lanes b) {
+    return (complex_lanes){add(a.re, b.re), add(a.im, b.im)};
+}
+
+static inline complex_lanes complex_sub(complex_lanes a, complex_lanes b) {
+    return (complex_lanes){sub(a.re, b.re), sub(a.im, b.im)};
+}
+
+static inline complex_lanes rotate(complex_lanes a, lanes re, lanes im) {
+    return (complex_lanes){sub(mul_q31(a.re, re), mul_q31(a.im, im)), add(mul_q31(a.re, im), mul_q31(a.im, re))};
+}
+
+static inline complex_lanes complex_load(const easr_complex_block *block, int at) {
+    return (complex_lanes){load(block->re + at), load(block->im + at)};
+}
+
+static inline void complex_store(easr_complex_block *block, int at, complex_lanes value) {
+    store(block->re + at, value.re);
+    store(block->im + at, value.im);
+}
+
+static inline void fft4(const easr_complex_block *block, int at, int stride, complex_lanes out[4]) {
+    complex_lanes a = complex_load(block, at), b = complex_load(block, at + stride);
+    complex_lanes c = complex_load(block, at + 2 * stride), d = complex_load(block, at + 3 * stride);
+    complex_lanes even = complex_add(a, c), odd = complex_add(b, d);
+    complex_lanes straight = complex_sub(a, c), turned = {sub(b.im, d.im), sub(d.re, b.re)};
+    out[0] = complex_add(even, odd);
+    out[1] = complex_add(straight, turned);
+    out[2] = complex_sub(even, odd);
+    out[3] = complex_sub(straight, turned);
+}
+
+/* A 16-point FFT down each of the 16 columns. */
+static void fft_columns(const easr_fft_tables *tables, easr_complex_block *data, easr_complex_block *scratch) {
+    complex_lanes out[4];
+    for (int column = 0; column < 16; column += LANES) {
+        for (int n = 0; n < 4; n++) {
+            fft4(data, 16 * n + column, 64, out);
+            for (int k = 0; k < 4; k++) {
+                if (n && k)
+                    out[k] = rotate(out[k], splat(tables->root16_re_q31[n * k]), splat(tables->root16_im_q31[n * k]));
+                complex_store(scratch, 64 * k + 16 * n + column, out[k]);
+            }
+        }
+        for (int k = 0; k < 4; k++) {
+            fft4(scratch, 64 * k + column, 16, out);
+            for (int m = 0; m < 4; m++) complex_store(data, 64 * m + 16 * k + column, out[m]);
+        }
+    }
+}
+
+static void rotate_and_transpose(const easr_fft_tables *tables, const easr_complex_block *in, easr_complex_block *out) {
+    for (int row = 0; row < 16; row += LANES) {
+        for (int column = 0; column < 16; column += LANES) {
+            lanes re[LANES], im[LANES];
+            for (int i = 0; i < LANES; i++) {
+                int at = 16 * (row + i) + column;
+                complex_lanes root = complex_load(&tables->root256_q31, at);
+                complex_lanes value = rotate(complex_load(in, at), root.re, root.im);
+                re[i] = value.re;
+                im[i] = value.im;
+            }
+            transpose(re);
+            transpose(im);
+            for (int i = 0; i < LANES; i++) complex_store(out, 16 * (column + i) + row, (complex_lanes){re[i], im[i]});
+        }
+    }
+}
+
+/* Turns the FFT of (even + i odd) into twice the FFT of the real signal, bin k together with bin 256 - k. */
+static void untangle(const easr_fft_tables *tables, const easr_complex_block *in, easr_complex_block *out) {
+    for (int k = 0; k < EASR_BINS / 2; k += LANES) {
+        int mirror = EASR_BINS - LANES - k;
+        complex_lanes a = complex_load(in, k + 1);
+        complex_lanes b = {reversed(load(in->re + mirror)), reversed(load(in->im + mirror))};
+        complex_lanes even = {add(a.re, b.re), sub(a.im, b.im)}, odd = {add(a.im, b.im), sub(b.re, a.re)};
+        odd = rotate(odd, load(tables->root512_re_q31 + k), load(tables->root512_im_q31 + k));
+        complex_store(out, k + 1, complex_add(even, odd));
+        complex_store(out, mirror, (complex_lanes){reversed(sub(even.re, odd.re)), reversed(sub(odd.im, even.im))});
+    }
+}
+
+/* Windowed samples are below 2^22 and the window sums to 200, so no stage passes 2 * 200 * 2^22 < 2^31. */
+static void spectrum(const easr_fft_tables *tables, int shift, easr_complex_block *data, easr_complex_block *scratch) {
+    for (int n = 0; n < EASR_WINDOW / 2; n += LANES) {
+        store(data->re + n, mul_q31(shift_left(load(data->re + n), shift), load(tables->window_even_q23 + n)));
+        store(data->im + n, mul_q31(shift_left(load(data->im + n), shift), load(tables->window_odd_q23 + n)));
+    }
+    fft_columns(tables, data, scratch);
+    rotate_and_transpose(tables, data, scratch);
+    fft_columns(tables, scratch, data);
+    untangle(tables, scratch, data);
+}
+
+static void rescale(int32_t *sums, const int32_t *biases, const int32_t *scales, int32_t floor, size_t count) {
+    for (size_t i = 0; i < count; i += LANES) {
+        lanes sum = lowest(highest(add(load(sums + i), load(biases + i)), splat(floor)), splat((1 << 23) - 1));
+        store(sums + i, mul_q31(shift_left(sum, 8), load(scales + i)));
+    }
+}
+
+/* Plain C, here so that the compiler may vectorise it with the including file's instructions. */
+static void narrow(const int32_t *restrict sums_q10, int32_t skip_q10, int32_t offset_q10, int8_t *restrict bytes,
+                   size_t count) {
+    for (size_t i = 0; i < count; i++)
+        bytes[i] = (int8_t)easr_clamp((sums_q10[i] + bytes[i] * skip_q10 + offset_q10) >> 10, -128, 127);
+}

@@ -1,0 +1,48 @@
+/* The streaming int8 network: a chain of layers, each a matrix over this step's input and earlier ones. */
+#ifndef EASR_NETWORK_H
+#define EASR_NETWORK_H
+
+#include "../kernels/kernels.h"
+
+#define EASR_MAX_LAYERS 32
+#define EASR_MAX_ROWS 4096
+#define EASR_MAX_LOOK_AHEAD 8
+
+typedef struct {
+    uint32_t inputs, n_layers, look_ahead, reserved[13];
+} easr_network_header;
+
+/* In the bundle, each is followed by its weights, and then by biases, scales and row sums for each row. */
+typedef struct {
+    uint32_t rows;
+    uint32_t taps, gap; /* It sees `taps` steps, `gap` apart, newest first. */
+    int32_t floor;      /* 0 rectifies. */
+    int32_t skip_q10;   /* The share that is added of the output of the layer two back. */
+    int32_t offset_q10;
+    uint32_t reserved[10];
+} easr_layer_header;
+
+typedef struct {
+    const easr_layer_header *header;
+    easr_matrix matrix;
+    const int32_t *biases, *scales;
+    int8_t *past; /* Earlier inputs, newest first. */
+} easr_layer;
+
+typedef struct {
+    const easr_kernels *kernels;
+    uint32_t n_layers, look_ahead, outputs;
+    easr_layer layers[EASR_MAX_LAYERS];
+    int8_t *activations[2], *gathered;
+    int32_t *sums;
+} easr_network;
+
+/* Whether the section is a network with this many inputs and outputs, whose weights no kernel can saturate on. */
+bool easr_network_valid(easr_span section, uint32_t inputs, uint32_t outputs);
+void easr_network_layout(easr_network *network, easr_arena *arena, easr_span section, const easr_kernels *kernels);
+void easr_network_reset(easr_network *network);
+
+/* Returns the last layer's rows in Q10. They describe the input of `look_ahead` steps ago. */
+const int32_t *easr_network_step(easr_network *network, const int8_t *input);
+
+#endif

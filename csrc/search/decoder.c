@@ -1,0 +1,239 @@
+#include "decoder.h"
+
+bool easr_search_options_valid(const easr_search_options *options) {
+    return easr_within(options->beam, 1, EASR_COST_DEAD) && options->max_active >= 1 &&
+           easr_within(options->grammar_scale_q8, 0, EASR_MAX_GRAMMAR_SCALE_Q8) &&
+           easr_within(options->word_penalty, INT16_MIN, INT16_MAX) && easr_within(options->stretch_slack, 0, INT16_MAX);
+}
+
+void easr_decoder_layout(easr_decoder *decoder, easr_arena *arena, const easr_graph *graph,
+                         const easr_search_options *options, uint32_t max_tokens, uint32_t max_history) {
+    *decoder = (easr_decoder){.graph = *graph, .options = *options, .capacity = max_tokens};
+    decoder->pinned = options->keep_start ? graph->start : EASR_NO_STATE;
+    decoder->tokens.items = easr_arena_take(arena, max_tokens * sizeof(easr_token));
+    decoder->previous.items = easr_arena_take(arena, max_tokens * sizeof(easr_token));
+    decoder->index.bits = (uint32_t)easr_bit_length(2 * max_tokens - 1);
+    decoder->index.places = easr_arena_take(arena, easr_token_index_bytes(&decoder->index));
+    decoder->pending = easr_arena_take(arena, max_tokens * sizeof(uint32_t));
+    decoder->history.records = easr_arena_take(arena, max_history * sizeof(easr_record));
+    decoder->history.capacity = max_history;
+}
+
+static int32_t scaled(const easr_decoder *decoder, int32_t graph_cost) {
+    return (graph_cost * decoder->options.grammar_scale_q8) >> 8;
+}
+
+static void push_pending(easr_decoder *decoder, uint32_t state) {
+    if (!decoder->graph.states[state].n_epsilon || state < decoder->settled) return;
+    uint32_t at = decoder->n_pending++, *heap = decoder->pending;
+    for (; at && heap[(at - 1) / 2] > state; at = (at - 1) / 2) heap[at] = heap[(at - 1) / 2];
+    heap[at] = state;
+}
+
+static uint32_t pop_pending(easr_decoder *decoder) {
+    uint32_t *heap = decoder->pending, lowest = heap[0], count = --decoder->n_pending, last = heap[count], at = 0;
+    for (uint32_t child; (child = 2 * at + 1) < count; at = child) {
+        if (child + 1 < count && heap[child + 1] < heap[child]) child++;
+        if (heap[child] >= last) break;
+        heap[at] = heap[child];
+    }
+    heap[at] = last;
+    return lowest;
+}
+
+static void drop_worst(easr_decoder *decoder, uint32_t keep) {
+    decoder->cutoff = easr_min(decoder->cutoff, easr_tokens_keep_best(&decoder->tokens, keep, decoder->pinned));
+    easr_token_index_rebuild(&decoder->index, &decoder->tokens);
+    decoder->n_pending = 0;
+    for (uint32_t i = 0; i < decoder->tokens.count; i++) push_pending(decoder, decoder->tokens.items[i].state);
+}
+
+static bool survives(const easr_decoder *decoder, uint32_t state, int32_t cost) {
+    return cost <= decoder->cutoff || state == decoder->pinned;
+}
+
+static inline void offer(easr_decoder *decoder, const easr_token *token) {
+    easr_token_list *tokens = &decoder->tokens;
+    decoder->cutoff = easr_min(decoder->cutoff, token->cost + decoder->options.beam);
+    uint16_t *entry = easr_token_entry(&decoder->index, tokens, token->state);
+    if (*entry) {
+        easr_token_merge(&tokens->items[*entry - 1], token);
+        return;
+    }
+    if (tokens->count == decoder->capacity) {
+        decoder->token_overflows++;
+        drop_worst(decoder, decoder->capacity * 5 / 8);
+        if (!survives(decoder, token->state, token->cost)) return;
+        entry = easr_token_entry(&decoder->index, tokens, token->state);
+    }
+    tokens->items[tokens->count++] = *token;
+    *entry = (uint16_t)tokens->count;
+    push_pending(decoder, token->state);
+}
+
+/* Frees a good part of the history, so that reclaiming stays rare. `in_hand` is a path outside the token list. */
+static void reclaim_history(easr_decoder *decoder, uint16_t in_hand) {
+    easr_history *history = &decoder->history;
+    for (bool counted = false;; counted = true) {
+        easr_history_mark(history, in_hand);
+        for (uint32_t i = 0; i < decoder->tokens.count; i++) easr_history_mark(history, decoder->tokens.items[i].history);
+        if (easr_history_sweep(history) > history->capacity / 8) return;
+        decoder->history_overflows += !counted;
+        if (decoder->tokens.count > 2) {
+            drop_worst(decoder, decoder->tokens.count / 2);
+            continue;
+        }
+        easr_history_shorten(history, in_hand, history->capacity / 8);
+        for (uint32_t i = 0; i < decoder->tokens.count; i++)
+            easr_history_shorten(history, decoder->tokens.items[i].history, history->capacity / 8);
+    }
+}
+
+static uint32_t mix(uint32_t hash, uint32_t value) {
+    hash = (hash + value + 1) * UINT32_C(0x9E3779B1);
+    return hash ^ (hash >> 15);
+}
+
+static void pass_label(easr_decoder *decoder, easr_token *token, uint32_t kind, uint16_t label) {
+    if (easr_history_full(&decoder->history)) reclaim_history(decoder, token->history);
+    easr_record record = {token->word_start, decoder->step, token->word_cost, label, token->history, (uint8_t)kind, false};
+    token->history = easr_history_add(&decoder->history, record);
+    if (kind == EASR_LABEL_WORD) {
+        token->wording = mix(token->wording, label);
+        token->word_start = decoder->step;
+        token->word_cost = 0;
+    } else if (kind == EASR_LABEL_TAG) {
+        token->meaning = mix(token->meaning, label);
+    } else {
+        token->meaning = mix(token->meaning, UINT32_C(0x10000) + label);
+        token->intent = (uint16_t)(easr_decoder_enabled(decoder, label) ? label : label | EASR_DISABLED);
+    }
+}
+
+/* Lowest state first, so that each has met all of its paths before it is left. */
+static void follow_epsilons(easr_decoder *decoder) {
+    while (decoder->n_pending) {
+        uint32_t id = pop_pending(decoder);
+        decoder->settled = id + 1;
+        const easr_state *state = &decoder->graph.states[id];
+        const easr_arc *arc = decoder->graph.arcs + state->first_arc, *end = arc + state->n_epsilon;
+        /* Looked up for each arc, since a full pool may move the token or drop it. */
+        for (const easr_token *from; arc < end && (from = easr_decoder_token_at(decoder, id)); arc++) {
+            uint32_t kind = easr_arc_kind(arc);
+            int32_t added = scaled(decoder, arc->cost) + (kind == EASR_LABEL_WORD ? decoder->options.word_penalty : 0);
+            easr_token token = *from;
+            token.state = easr_arc_next(arc);
+            token.cost = easr_clamp(token.cost + added, -EASR_COST_DEAD, EASR_COST_DEAD);
+            if (!survives(decoder, token.state, token.cost)) continue;
+            if (kind != EASR_LABEL_NONE) pass_label(decoder, &token, kind, arc->label);
+            offer(decoder, &token);
+        }
+    }
+}
+
+static void begin_step(easr_decoder *decoder) {
+    decoder->tokens.count = decoder->n_pending = decoder->settled = 0;
+    decoder->cutoff = EASR_COST_DEAD;
+    memset(decoder->index.places, 0, easr_token_index_bytes(&decoder->index));
+}
+
+void easr_decoder_init(easr_decoder *decoder, uint32_t step) {
+    decoder->step = step;
+    decoder->base = 0;
+    easr_history_reset(&decoder->history);
+    begin_step(decoder);
+    easr_token start = {.state = decoder->graph.start, .word_start = step, .history = EASR_NO_RECORD,
+                        .intent = EASR_NO_INTENT, .rival = EASR_NO_RIVAL};
+    offer(decoder, &start);
+    follow_epsilons(decoder);
+}
+
+static void emit(easr_decoder *decoder, const easr_token *from, int32_t base, const int16_t *costs) {
+    const easr_state *state = &decoder->graph.states[from->state];
+    const easr_arc *arc = decoder->graph.arcs + state->first_arc + state->n_epsilon;
+    int32_t so_far = easr_min(from->cost - base, EASR_COST_DEAD);
+    for (const easr_arc *end = decoder->graph.arcs + state[1].first_arc; arc < end; arc++) {
+        int32_t acoustic = costs[arc->label], cost = so_far + scaled(decoder, arc->cost) + acoustic;
+        if (!survives(decoder, easr_arc_next(arc), cost)) continue;
+        easr_token token = *from;
+        token.state = easr_arc_next(arc);
+        token.cost = cost;
+        if (arc->label < decoder->options.n_fillers) {
+            token.word_start = decoder->step;
+            token.word_cost = 0;
+        } else {
+            token.word_cost = easr_clamp(token.word_cost + acoustic, -EASR_COST_DEAD, EASR_COST_DEAD);
+        }
+        if (arc->label) {
+            token.stretch = (int16_t)easr_clamp(token.stretch + acoustic - decoder->options.stretch_slack, 0, INT16_MAX);
+            token.worst_stretch = (int16_t)easr_max(token.worst_stretch, token.stretch);
+        }
+        offer(decoder, &token);
+    }
+}
+
+void easr_decoder_advance(easr_decoder *decoder, const int16_t *costs) {
+    if (decoder->tokens.count > decoder->options.max_active)
+        easr_tokens_keep_best(&decoder->tokens, decoder->options.max_active, decoder->pinned);
+    const easr_token *best = easr_decoder_best(decoder);
+    easr_token_list from = decoder->tokens;
+    decoder->tokens = decoder->previous;
+    decoder->previous = from;
+    decoder->step++;
+    begin_step(decoder);
+    if (!best) return;
+    decoder->base += best->cost;
+    emit(decoder, best, best->cost, costs); /* First, for a tight cutoff from the start. */
+    for (const easr_token *token = from.items; token < from.items + from.count; token++)
+        if (token != best && (token->cost - best->cost <= decoder->options.beam || token->state == decoder->pinned))
+            emit(decoder, token, best->cost, costs);
+    follow_epsilons(decoder);
+}
+
+const easr_token *easr_decoder_token_at(const easr_decoder *decoder, uint32_t state) {
+    uint16_t place = *easr_token_entry(&decoder->index, &decoder->tokens, state);
+    return place ? &decoder->tokens.items[place - 1] : NULL;
+}
+
+const easr_token *easr_decoder_best(const easr_decoder *decoder) {
+    const easr_token *best = NULL, *end = decoder->tokens.items + decoder->tokens.count;
+    for (const easr_token *token = decoder->tokens.items; token < end; token++)
+        if (!best || token->cost < best->cost) best = token;
+    return best;
+}
+
+bool easr_decoder_best_final(const easr_decoder *decoder, easr_token *best) {
+    bool found = false;
+    for (uint32_t i = 0; i < decoder->tokens.count; i++) {
+        int32_t final_cost = decoder->graph.states[decoder->tokens.items[i].state].final_cost;
+        if (final_cost == EASR_NOT_FINAL) continue;
+        easr_token token = decoder->tokens.items[i];
+        token.cost += scaled(decoder, final_cost);
+        if (found)
+            easr_token_merge(best, &token);
+        else
+            *best = token;
+        found = true;
+    }
+    return found;
+}
+
+bool easr_decoder_reached_final(const easr_decoder *decoder) {
+    easr_token best;
+    return easr_decoder_best_final(decoder, &best);
+}
+
+int32_t easr_decoder_final_relative_cost(const easr_decoder *decoder) {
+    easr_token best;
+    return easr_decoder_best_final(decoder, &best) ? best.cost - easr_decoder_best(decoder)->cost : EASR_COST_DEAD;
+}
+
+int32_t easr_decoder_path(const easr_decoder *decoder, const easr_token *token, const easr_record **path, size_t capacity) {
+    const easr_record *records = decoder->history.records;
+    size_t length = 0;
+    for (uint16_t at = token->history; at != EASR_NO_RECORD; at = records[at].previous)
+        if (records[at].kind == EASR_RECORD_LOST || ++length > capacity) return -1;
+    size_t place = length;
+    for (uint16_t at = token->history; at != EASR_NO_RECORD; at = records[at].previous) path[--place] = &records[at];
+    return (int32_t)length;
+}

@@ -1,0 +1,65 @@
+/* Token passing over a graph, one step of costs at a time, in fixed memory. */
+#ifndef EASR_DECODER_H
+#define EASR_DECODER_H
+
+#include "graph.h"
+#include "history.h"
+#include "tokens.h"
+
+/* Costs are re-based at each step, and nothing is kept beyond this distance from the best. */
+#define EASR_COST_DEAD (INT32_C(1) << 28)
+#define EASR_MAX_GRAMMAR_SCALE_Q8 (16 * 256)
+_Static_assert(EASR_COST_DEAD <= INT32_MAX / 6, "the difference of two tokens, each past an arc and a step, must fit");
+
+typedef struct {
+    int32_t beam;        /* Up to EASR_COST_DEAD, which prunes nothing. */
+    uint32_t max_active; /* At least 1. */
+    int32_t grammar_scale_q8;
+    int32_t word_penalty;
+    int32_t stretch_slack; /* What a step may cost without adding to a stretch. */
+    uint32_t n_fillers;    /* Costs below this index belong to no word. The first lies outside the sentence too. */
+    uint32_t keep_start;   /* If not 0 the start state is never pruned, so that a sentence can begin at any step. */
+} easr_search_options;
+
+typedef struct {
+    easr_graph graph;
+    easr_search_options options;
+    const uint32_t *enabled; /* A bit for each intent, or NULL for all. Disabled ones still compete, and lose ties. */
+    uint32_t capacity, pinned;
+    easr_token_list tokens, previous;
+    easr_token_index index;
+    easr_history history;
+    uint32_t *pending, n_pending; /* A heap of the states whose epsilon arcs are still to be followed. */
+    uint32_t settled;             /* States below this have had theirs followed. */
+    int32_t cutoff;
+    uint32_t step;
+    int64_t base; /* What re-basing has taken off the tokens' costs. */
+    uint32_t token_overflows, history_overflows;
+} easr_decoder;
+
+static inline bool easr_decoder_enabled(const easr_decoder *decoder, uint32_t intent) {
+    return !decoder->enabled || (decoder->enabled[intent / 32] >> intent % 32 & 1);
+}
+
+bool easr_search_options_valid(const easr_search_options *options);
+
+/* Takes pools of 8 to 16384 tokens and 8 to 65535 records from the arena. */
+void easr_decoder_layout(easr_decoder *decoder, easr_arena *arena, const easr_graph *graph,
+                         const easr_search_options *options, uint32_t max_tokens, uint32_t max_history);
+/* Begins a search. `step` is the number of the first step to come. */
+void easr_decoder_init(easr_decoder *decoder, uint32_t step);
+void easr_decoder_advance(easr_decoder *decoder, const int16_t *costs);
+
+/* The cheapest token, or NULL if none lives. */
+const easr_token *easr_decoder_best(const easr_decoder *decoder);
+/* Copies out the cheapest token in a final state, with the final cost added. False if no final state was reached. */
+bool easr_decoder_best_final(const easr_decoder *decoder, easr_token *best);
+bool easr_decoder_reached_final(const easr_decoder *decoder);
+/* How much worse the best complete path is than the best path, or EASR_COST_DEAD. */
+int32_t easr_decoder_final_relative_cost(const easr_decoder *decoder);
+const easr_token *easr_decoder_token_at(const easr_decoder *decoder, uint32_t state);
+
+/* Writes a token's records, oldest first, and returns their number; or -1 if they are not all remembered or do not fit. */
+int32_t easr_decoder_path(const easr_decoder *decoder, const easr_token *token, const easr_record **path, size_t capacity);
+
+#endif

@@ -1,0 +1,60 @@
+/* A fixed pool of hypotheses, at most one for each state. */
+#ifndef EASR_TOKENS_H
+#define EASR_TOKENS_H
+
+#include "../base.h"
+
+#define EASR_NO_STATE UINT32_MAX
+#define EASR_NO_RIVAL INT16_MAX
+#define EASR_NO_INTENT 0x7FFF
+#define EASR_DISABLED 0x8000
+
+typedef struct {
+    uint32_t state;
+    int32_t cost;
+    uint32_t word_start; /* The step at which the word under way began. */
+    int32_t word_cost;   /* Its acoustic cost so far. */
+    uint32_t wording;    /* A hash of the words so far. */
+    uint32_t meaning;    /* A hash of the tags and the intent. */
+    uint16_t history;
+    uint16_t intent; /* With EASR_DISABLED if it is. Among paths of equal cost, the lowest wins. */
+    int16_t rival;   /* How much more the best path to this state with other words and another meaning costs. */
+    int16_t stretch, worst_stretch;
+} easr_token;
+
+typedef struct {
+    easr_token *items;
+    uint32_t count;
+} easr_token_list;
+
+/* Finds the tokens of one list by state, with open addressing. */
+typedef struct {
+    uint16_t *places; /* A place in the list, plus 1; or 0. */
+    uint32_t bits;
+} easr_token_index;
+
+static inline size_t easr_token_index_bytes(const easr_token_index *index) { return sizeof(uint16_t) << index->bits; }
+
+/* The entry that holds `state`, or else the empty one where it belongs. */
+static inline uint16_t *easr_token_entry(const easr_token_index *index, const easr_token_list *list, uint32_t state) {
+    uint32_t at = (state * UINT32_C(2654435761)) >> (32 - index->bits), mask = (UINT32_C(1) << index->bits) - 1;
+    while (index->places[at] && list->items[index->places[at] - 1].state != state) at = (at + 1) & mask;
+    return &index->places[at];
+}
+
+void easr_token_index_rebuild(easr_token_index *index, const easr_token_list *list);
+
+/* Keeps the `count` cheapest, and the one at state `pinned` besides. Returns the highest cost among those `count`. */
+int32_t easr_tokens_keep_best(easr_token_list *list, uint32_t count, uint32_t pinned);
+
+/* Two paths meet in a state: keeps the better, and remembers how near the other came if it means something else. */
+static inline void easr_token_merge(easr_token *held, const easr_token *arrived) {
+    bool replace = arrived->cost < held->cost || (arrived->cost == held->cost && arrived->intent < held->intent);
+    const easr_token *winner = replace ? arrived : held, *loser = replace ? held : arrived;
+    bool rivals = winner->meaning != loser->meaning && winner->wording != loser->wording;
+    int32_t rival = easr_min(winner->rival, loser->cost - winner->cost + (rivals ? 0 : loser->rival));
+    if (replace) *held = *arrived;
+    held->rival = (int16_t)rival;
+}
+
+#endif

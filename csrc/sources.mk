@@ -1,0 +1,7 @@
+# The one list of sources, read by the Makefile beside it and by setup.py.
+SOURCES += kernels/select.c kernels/scalar.c kernels/avx2.c kernels/neon.c kernels/dotprod.c
+SOURCES += frontend/mfcc.c frontend/features.c frontend/silence.c
+SOURCES += scorer/network.c scorer/costs.c
+SOURCES += search/graph.c search/tokens.c search/history.c search/decoder.c
+SOURCES += bundle/bundle.c
+SOURCES += engine/hearing.c engine/result.c engine/confidence.c engine/spotter.c engine/listener.c engine/engine.c
