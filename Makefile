@@ -1,0 +1,42 @@
+# `make demo` and `make test` install all that they need into .venv.
+PYTHON ?= python3
+RECORDINGS ?= ../shared/speech
+PEER ?= $(RECORDINGS)/../tools/peer.py
+BIN = .venv/bin
+CORE = $(wildcard csrc/*.h csrc/*/*.[ch] csrc/sources.mk) $(addprefix edge_asr/binding/,build.py inner.cdef host_cpu.h)
+
+demo: .venv/installed
+	@$(BIN)/edge-asr demo
+
+test: .venv/installed .venv/test-extra
+	RECORDINGS="$(RECORDINGS)" $(BIN)/pytest
+
+lint: .venv/installed .venv/lint-extra
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/installed
+	$(BIN)/pip install --quiet --no-deps pvrhino==1.6.0
+	$(BIN)/python -m bench.speed "$(RECORDINGS)" --peer "$(PEER)"
+
+clean:
+	rm -rf .venv build dist csrc/build *.egg-info edge_asr/binding/*.so
+
+# Debian leaves venv and the C headers out of python3 and gcc.
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "edge-asr needs Python 3.11 or newer: set PYTHON")'
+	@$(PYTHON) -c 'import ensurepip, os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' 2>/dev/null || { \
+	    echo "Installing Debian's python3-venv and python3-dev"; \
+	    $$(test $$(id -u) = 0 || echo sudo) sh -c 'apt-get update && apt-get install -y python3-venv python3-dev libc6-dev'; }
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml setup.py $(CORE) | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+.venv/%-extra: pyproject.toml | .venv/installed
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	@touch $@
+
+.PHONY: demo test lint bench clean

@@ -1,0 +1,20 @@
+"""Offline wake phrases and voice commands, from typed sentences."""
+
+from .errors import AudioError, BundleError, ConfigError, EdgeAsrError, ModelError
+from .events import Command, Event, Reason, Rejected, Wake, Word
+from .recognizer import Recognizer
+
+__all__ = [
+    "AudioError",
+    "BundleError",
+    "Command",
+    "ConfigError",
+    "EdgeAsrError",
+    "Event",
+    "ModelError",
+    "Reason",
+    "Recognizer",
+    "Rejected",
+    "Wake",
+    "Word",
+]

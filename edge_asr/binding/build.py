@@ -1,0 +1,27 @@
+"""Describes the extension to cffi. setup.py adds the core's objects."""
+
+import re
+from pathlib import Path
+
+from cffi import FFI
+
+HERE = Path("edge_asr/binding")
+
+public = Path("csrc/include/easr.h").read_text()
+public = re.sub(r"(?s)#ifdef __cplusplus.*?#endif", "", public)
+public = re.sub(r"(?m)^#(ifndef|include|endif|define EASR_H$).*", "", public)
+
+builder = FFI()
+builder.cdef(public + (HERE / "inner.cdef").read_text())
+builder.set_source(
+    "edge_asr.binding._core",
+    """
+    #include "bundle/bundle.h"
+    #include "engine/confidence.h"
+    #include "engine/hearing.h"
+    #include "host_cpu.h"
+    """,
+    include_dirs=["csrc", str(HERE)],
+    extra_compile_args=["-O2", "-fvisibility=hidden"],
+    py_limited_api=True,
+)

@@ -1,0 +1,16 @@
+"""Blocks with the alignment that the core asks for."""
+
+from typing import Any
+
+from .core import ffi, lib
+
+
+class Block:
+    """Zeroed, or a copy of some bytes. `pointer` is valid while this lives."""
+
+    def __init__(self, content: int | bytes) -> None:
+        self.size = content if isinstance(content, int) else len(content)
+        self._owner = ffi.new("uint8_t[]", self.size + lib.EASR_ALIGNMENT)
+        self.pointer: Any = self._owner + -int(ffi.cast("uintptr_t", self._owner)) % lib.EASR_ALIGNMENT
+        if isinstance(content, bytes):
+            ffi.memmove(self.pointer, content, self.size)

@@ -1,0 +1,24 @@
+"""edge-asr demo"""
+
+import sys
+from argparse import Namespace
+
+from ..audio.file import read_file
+from ..demo import CLIPS, CONFIG, FOLDER
+from ..recognizer import Recognizer
+from .display import choose_display
+from .listen import play
+from .status import DONE
+
+
+def run(options: Namespace) -> int:
+    display = choose_display()
+    if sys.stdout.isatty():
+        print(f"With this configuration:\n\n{CONFIG.read_text()}\nand a synthesised voice saying:")
+    with Recognizer.from_config(CONFIG) as recognizer:
+        for name, text in CLIPS.items():
+            display.heading(f'\n"{text}"')
+            play(read_file(FOLDER / name), name, recognizer, display)
+    if sys.stdout.isatty():
+        print(f"\nNow try your own voice:\n  {sys.argv[0]} listen -c {CONFIG}")
+    return DONE

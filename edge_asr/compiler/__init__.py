@@ -1,0 +1,1 @@
+"""Sentences to one bundle: templates, word graph (G), phone graph (LG), unit graph (HCLG), bytes."""

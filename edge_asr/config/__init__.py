@@ -1,0 +1,1 @@
+"""YAML to checked, typed settings. Nothing here imports the compiler."""

@@ -1,0 +1,62 @@
+"""A configuration file as a whole: sentences or a bundle, and the microphone."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..errors import ConfigError
+from ..model.folder import DEFAULT_MODEL, find_model
+from . import grammar
+from .tree import MOST_BYTES, Table, as_number, as_table, as_text, fault, parse
+
+BUNDLE_MAGIC = b"\x89EASR\r\n\x1a"
+DAEMON_KEYS = ("mode", "actions", "mqtt", "wyoming", "web")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that a bundle is compiled from."""
+
+    grammar: grammar.Grammar
+    model: Path
+
+
+@dataclass(frozen=True)
+class Config:
+    source: Recipe | Path  # Or a bundle's file.
+    device: str | None = None
+    channel: int | None = None
+
+
+def load_config(path: Path) -> Config:
+    try:
+        with path.open("rb") as file:
+            document = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise ConfigError(f"cannot read {path}: {error.strerror}") from None
+    if document.startswith(BUNDLE_MAGIC) or path.suffix == ".easr":
+        return Config(path)
+    return parse_config(document, str(path), path.parent)
+
+
+def parse_config(document: bytes, name: str, folder: Path) -> Config:
+    """Paths in the document are relative to `folder`."""
+    root = parse(document, name)
+    if not isinstance(root, Table):
+        raise fault(root, "a configuration is made of keys, such as `wake:` and `intents:`")
+    keys = as_table(root, "the configuration", (*grammar.KEYS, "model", "bundle", "audio", *DAEMON_KEYS))
+    source: Recipe | Path
+    if "bundle" in keys:
+        for key in (key for key in root if key in (*grammar.KEYS, "model")):
+            raise fault(key, f"`{key}` has no effect beside `bundle`, which holds its own: keep one of the two")
+        source = folder / Path(as_text(keys["bundle"], "`bundle`")).expanduser()
+    else:
+        model = as_text(keys["model"], "`model`") if "model" in keys else DEFAULT_MODEL
+        if not (found := find_model(model, folder)):
+            raise fault(
+                keys.get("model", root), f"'{model}' is neither a shipped model ({DEFAULT_MODEL}) nor a model's folder"
+            )
+        source = Recipe(grammar.read_grammar(root), found)
+    audio = as_table(keys.get("audio"), "`audio`", ("device", "channel"))
+    device = str(as_text(audio["device"], "`device`")) if "device" in audio else None
+    channel = int(as_number(audio["channel"], "`channel`", 0, 63, 0)) if "channel" in audio else None
+    return Config(source, device, channel)

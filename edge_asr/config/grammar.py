@@ -1,0 +1,171 @@
+"""The keys that say what can be said. They go into a bundle; the others never do."""
+
+import json
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any
+
+from .tree import Node, Table, Text, as_items, as_number, as_table, as_text, fault, suggestion, to_json
+
+KEYS = (
+    "wake",
+    "intents",
+    "lists",
+    "expansion_rules",
+    "skip_words",
+    "pronunciations",
+    "sensitivity",
+    "contexts",
+    "language",
+)
+LARGEST_NUMBER = 999_999_999
+MOST_INTENTS = 1024
+
+
+@dataclass(frozen=True)
+class Entry:
+    spoken: Text
+    value: str  # As JSON.
+
+
+@dataclass(frozen=True)
+class Range:
+    low: int
+    high: int
+    step: int = 1
+    tenths: tuple[int, ...] = ()  # The fractions that may follow a whole number.
+    multiplier: Decimal = Decimal(1)
+
+
+@dataclass(frozen=True)
+class Scope:
+    lists: dict[str, list[Entry] | Range] = field(default_factory=dict)
+    rules: dict[str, Text] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Block:
+    sentences: list[Text]
+    scope: Scope
+    slots: dict[str, str] = field(default_factory=dict)  # Fixed values, as JSON.
+
+
+@dataclass(frozen=True)
+class Grammar:
+    wake: dict[Text, list[Block]]
+    intents: dict[Text, list[Block]]
+    skip_words: list[Text]
+    pronunciations: dict[Text, list[Text]]
+    sensitivity: Decimal
+    contexts: dict[Text, list[Text]]
+    source: str  # These keys as JSON, from which the grammar can be read again.
+
+
+def _texts(node: Node | None, what: str) -> list[Text]:
+    return [as_text(item, what) for item in as_items(node)]
+
+
+def _entry(node: Node) -> Entry:
+    if not isinstance(node, Table):
+        return Entry(as_text(node, "a list's entry"), json.dumps(node, ensure_ascii=False))
+    keys = as_table(node, "a list's entry", ("in", "out", "context", "metadata"))
+    if "in" not in keys:
+        raise fault(node, "this entry needs `in`, the words to listen for")
+    spoken = as_text(keys["in"], "`in`")
+    return Entry(spoken, to_json(keys["out"]) if "out" in keys else json.dumps(spoken, ensure_ascii=False))
+
+
+def _range(node: Node) -> Range:
+    known = ("from", "to", "step", "type", "fractions", "multiplier", "digits", "words", "words_language")
+    keys = as_table(node, "a range", known)
+    if "from" not in keys or "to" not in keys:
+        raise fault(node, "a range needs `from` and `to`")
+    low = int(as_number(keys["from"], "`from`", -LARGEST_NUMBER, LARGEST_NUMBER, 0))
+    high = int(as_number(keys["to"], "`to`", low, LARGEST_NUMBER, 0))
+    step = int(as_number(keys["step"], "`step`", 1, LARGEST_NUMBER, 0)) if "step" in keys else 1
+    fractions = {"": (), "halves": (5,), "tenths": tuple(range(1, 10))}
+    name = as_text(keys["fractions"], "`fractions`") if "fractions" in keys else ""
+    if name not in fractions:
+        raise fault(keys["fractions"], f"`fractions` must be halves or tenths, not '{name}'")
+    multiplier = as_number(keys["multiplier"], "`multiplier`", -4000, 4000) if "multiplier" in keys else Decimal(1)
+    return Range(low, high, step, fractions[name], multiplier)
+
+
+def _list(name: Text, node: Node) -> list[Entry] | Range:
+    values: Node | None = node
+    if isinstance(node, Table):
+        keys = as_table(node, f"the list '{name}'", ("values", "range", "wildcard"))
+        if keys.get("wildcard", "false") != "false":
+            raise fault(name, f"the list '{name}' is a wildcard, but only listed words can be heard: give its values")
+        if "range" in keys and "values" in keys:
+            raise fault(name, f"the list '{name}' has both `values` and a `range`: keep one")
+        if "range" in keys:
+            return _range(keys["range"])
+        values = keys.get("values")
+    if not (entries := [_entry(item) for item in as_items(values)]):
+        raise fault(name, f"the list '{name}' is empty")
+    return entries
+
+
+def _scope(keys: dict[Any, Node], outer: Scope) -> Scope:
+    lists = {name: _list(name, node) for name, node in as_table(keys.get("lists"), "`lists`").items()}
+    rules = {
+        name: as_text(node, "a rule")
+        for name, node in as_table(keys.get("expansion_rules"), "`expansion_rules`").items()
+    }
+    return Scope(outer.lists | lists, outer.rules | rules)
+
+
+def _block(node: Node, scope: Scope) -> Block:
+    keys = as_table(
+        node, "a block of sentences", ("sentences", "slots", "lists", "expansion_rules", "response", "metadata")
+    )
+    slots = {name: to_json(value) for name, value in as_table(keys.get("slots"), "`slots`").items()}
+    return Block(_texts(keys.get("sentences"), "a sentence"), _scope(keys, scope), slots)
+
+
+def _intent(name: Text, node: Node, scope: Scope) -> list[Block]:
+    if isinstance(node, Table) and "sentences" not in node:
+        blocks = [
+            _block(item, scope) for item in as_items(as_table(node, f"the intent '{name}'", ("data",)).get("data"))
+        ]
+    else:
+        blocks = [
+            _block(item, scope)
+            if isinstance(item, Table) and "sentences" in item
+            else Block([as_text(item, "a sentence")], scope)
+            for item in as_items(node)
+        ]
+    if not any(block.sentences for block in blocks):
+        raise fault(name, f"the intent '{name}' has no sentences")
+    return blocks
+
+
+def _contexts(node: Node | None, intents: dict[Text, list[Block]]) -> dict[Text, list[Text]]:
+    contexts = {name: _texts(members, "an intent's name") for name, members in as_table(node, "`contexts`").items()}
+    for member in (member for members in contexts.values() for member in members if member not in intents):
+        raise fault(member, f"unknown intent '{member}'{suggestion(member, intents)}")
+    return contexts
+
+
+def read_grammar(root: Table) -> Grammar:
+    keys: dict[Any, Node] = {key: value for key, value in root.items() if key in KEYS}
+    if "language" in keys and as_text(keys["language"], "`language`").lower()[:3].rstrip("-_") != "en":
+        raise fault(keys["language"], f"there is no model for the language '{keys['language']}', only for English")
+    scope = _scope(keys, Scope())
+    wake = {phrase: [Block([phrase], scope)] for phrase in _texts(keys.get("wake"), "a wake phrase")}
+    intents = {name: _intent(name, node, scope) for name, node in as_table(keys.get("intents"), "`intents`").items()}
+    if not wake and not intents:
+        raise fault(root, "there is nothing to listen for; give `wake` phrases, `intents`, or both")
+    if max(len(wake), len(intents)) > MOST_INTENTS:
+        raise fault(root, f"there may be at most {MOST_INTENTS} intents, and as many wake phrases")
+    pronunciations = as_table(keys.get("pronunciations"), "`pronunciations`")
+    return Grammar(
+        wake=wake,
+        intents=intents,
+        skip_words=_texts(keys.get("skip_words"), "a skip word"),
+        pronunciations={word: _texts(node, "a pronunciation") for word, node in pronunciations.items()},
+        sensitivity=as_number(keys["sensitivity"], "`sensitivity`", 0, 1) if "sensitivity" in keys else Decimal("0.5"),
+        contexts=_contexts(keys.get("contexts"), intents),
+        source=to_json(Table(keys)),
+    )

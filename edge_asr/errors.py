@@ -1,0 +1,21 @@
+"""Every problem with a user's input is one of these, and its text is a whole message."""
+
+
+class EdgeAsrError(Exception):
+    pass
+
+
+class ConfigError(EdgeAsrError):
+    """A configuration cannot be read or compiled."""
+
+
+class ModelError(EdgeAsrError):
+    """An acoustic model is missing or damaged."""
+
+
+class BundleError(EdgeAsrError):
+    """A bundle cannot be read or written."""
+
+
+class AudioError(EdgeAsrError):
+    """A file, pipe or microphone gives no usable audio."""

@@ -1,0 +1,62 @@
+"""What a recogniser reports. Times are seconds from the start of the stream."""
+
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from typing import Any, ClassVar
+
+
+class Reason(StrEnum):
+    NO_SPEECH = "no_speech"
+    NO_MATCH = "no_match"
+    LOW_CONFIDENCE = "low_confidence"
+    AMBIGUOUS = "ambiguous"
+    TOO_LONG = "too_long"
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str
+    start: float
+    end: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Event:
+    kind: ClassVar[str]
+    start: float
+    end: float
+    at: float
+    """How much audio had been consumed when the event came out."""
+    confidence: float
+
+    def to_dict(self) -> dict[str, Any]:
+        """The event as `edge-asr listen` prints it."""
+        fields = asdict(self)
+        last = {key: fields.pop(key) for key in ("start", "end", "at", "confidence", "words") if key in fields}
+        return {"event": self.kind, **fields, **last}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wake(_Event):
+    kind: ClassVar[str] = "wake"
+    phrase: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Command(_Event):
+    kind: ClassVar[str] = "command"
+    intent: str
+    slots: dict[str, Any]
+    text: str
+    words: tuple[Word, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rejected(_Event):
+    kind: ClassVar[str] = "rejected"
+    reason: Reason
+    text: str
+    """The nearest words, which may be far from what was said."""
+
+
+Event = Wake | Command | Rejected

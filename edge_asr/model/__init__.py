@@ -1,0 +1,1 @@
+"""The files of an acoustic model, and the facts that training and compiling share."""

@@ -1,0 +1,75 @@
+"""The search, endpoint and confidence settings that belong to a model. Costs are in nats, and times in seconds."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+FORMAT = 1
+# In the order of `measures` in csrc/engine/confidence.c.
+MEASURES = (
+    "one", "phones", "steps_per_phone", "cost", "cost_per_phone", "worst_word", "worst_stretch", "rival", "before", "after",
+)  # fmt: skip
+TESTS = ("fit", "rival", "alone")
+
+
+@dataclass(frozen=True)
+class Costs:
+    ceiling: float
+    loop_phone: float
+    skipped_state: float
+    other_speech: float
+    pause: float
+    wake_pause_step: float
+    skip_word: float
+
+
+@dataclass(frozen=True)
+class Search:
+    beam: float
+    max_active: int
+    grammar_scale: float
+    word_penalty: float
+    stretch_slack: float
+
+
+@dataclass(frozen=True)
+class Waits:
+    closed: float
+    brief: float
+    open: float
+    incomplete: float
+    no_speech: float
+    longest: float
+
+
+@dataclass(frozen=True)
+class Judge:
+    caps: dict[str, float]  # A measure counts up to this size.
+    tests: dict[str, dict[str, float]]  # Each test's weight for each measure. A test that is left out passes.
+
+
+@dataclass(frozen=True)
+class Settings:
+    costs: Costs
+    waits: Waits
+    wake_search: Search
+    command_search: Search
+    wake_judge: Judge
+    command_judge: Judge
+
+    def save(self, path: Path) -> None:
+        path.write_text(json.dumps({"format": FORMAT, **asdict(self)}, indent=2) + "\n")
+
+    @classmethod
+    def load(cls, path: Path) -> "Settings":
+        keys = json.loads(path.read_bytes())
+        if keys["format"] != FORMAT:
+            raise ValueError(f"it has format {keys['format']}, and this version reads format {FORMAT}")
+        return cls(
+            Costs(**keys["costs"]),
+            Waits(**keys["waits"]),
+            Search(**keys["wake_search"]),
+            Search(**keys["command_search"]),
+            Judge(**keys["wake_judge"]),
+            Judge(**keys["command_judge"]),
+        )

@@ -1,0 +1,55 @@
+"""A model's integer network and its tied units."""
+
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .phones import PHONES, STATES_PER_PHONE
+
+
+@dataclass(frozen=True)
+class Layer:
+    """See easr_layer_header in csrc/scorer/network.h, and `rescale` and `narrow` in csrc/kernels/kernels.h."""
+
+    weights: NDArray[np.int8]
+    biases: NDArray[np.int32]
+    scales: NDArray[np.int32]
+    taps: int
+    gap: int
+    floor: int
+    skip_q10: int
+    offset_q10: int
+
+
+@dataclass(frozen=True)
+class Weights:
+    feature_mean_q8: NDArray[np.int32]
+    feature_gain_q16: NDArray[np.int32]
+    look_ahead: int
+    units: NDArray[np.int16]  # By left phone, phone, right phone and state.
+    layers: list[Layer]
+
+    @property
+    def n_units(self) -> int:
+        return len(self.layers[-1].weights)
+
+    @property
+    def state_ends(self) -> NDArray[np.int16]:
+        """For each state of each phone but silence, one past its last unit."""
+        return np.asarray(self.units[:, 1:].max(axis=(0, 2)).reshape((len(PHONES) - 1) * STATES_PER_PHONE) + 1)
+
+    def save(self, path: Path) -> None:
+        arrays = {name: value for name, value in vars(self).items() if name != "layers"}
+        for number, layer in enumerate(self.layers):
+            arrays |= {f"{name}.{number}": value for name, value in vars(layer).items()}
+        np.savez_compressed(path, **arrays)
+
+    @classmethod
+    def load(cls, path: Path) -> "Weights":
+        with np.load(path) as file:
+            arrays = {name: array if array.ndim else int(array) for name, array in file.items()}
+        count = sum(name.startswith("weights.") for name in arrays)
+        layers = [Layer(*(arrays.pop(f"{field.name}.{number}") for field in fields(Layer))) for number in range(count)]
+        return cls(**arrays, layers=layers)

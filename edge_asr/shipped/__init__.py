@@ -1,0 +1,1 @@
+"""The models in models/ are installed below this package."""

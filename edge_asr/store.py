@@ -1,0 +1,61 @@
+"""Bundles on disk: written whole, and cached by a digest of all that they are made from."""
+
+import hashlib
+import os
+import secrets
+from contextlib import suppress
+from pathlib import Path
+
+from .binding.bundle import Bundle
+from .config.file import Config, Recipe
+from .errors import BundleError
+from .model.folder import FILES
+
+CACHED_BUNDLES = 16
+
+
+def write_bundle(path: Path, content: bytes) -> None:
+    """By rename, since a running program may have the old file mapped."""
+    partial = path.parent / f".{secrets.token_hex(8)}.partial"
+    try:
+        with partial.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())  # Boards lose power.
+        partial.replace(path)
+    except OSError as error:
+        raise BundleError(f"cannot write {path}: {error.strerror}") from None
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")) / "edge-asr"  # noqa: PTH111
+
+
+def _digest(recipe: Recipe) -> str:
+    package = Path(__file__).parent
+    compiler = sorted(path for part in ("compiler", "config", "model") for path in (package / part).glob("*.py"))
+    digest = hashlib.sha256(recipe.grammar.source.encode())
+    for path in [*(recipe.model / name for name in FILES), *compiler]:
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:32]
+
+
+def open_bundle(config: Config) -> Bundle:
+    if isinstance(config.source, Path):
+        return Bundle(config.source)
+    cached = cache_folder() / f"{_digest(config.source)}.easr"
+    with suppress(BundleError):
+        return Bundle(cached)
+    from .compiler.build import compile_recipe  # Running a compiled bundle must not load the compiler's libraries.
+
+    content = compile_recipe(config.source).bundle
+    with suppress(OSError, BundleError):  # A read-only system works too, and only starts slower.
+        cached.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        write_bundle(cached, content)
+        for old in sorted(cached.parent.glob("*.easr"), key=lambda path: path.stat().st_mtime)[:-CACHED_BUNDLES]:
+            old.unlink()
+        return Bundle(cached)
+    return Bundle(content)

@@ -1,0 +1,1 @@
+"""How the shipped acoustic model is made. See README.md beside this file."""

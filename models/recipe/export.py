@@ -1,0 +1,114 @@
+"""The trained network as integers: 7-bit weights with a scale for each row, and 8-bit activations."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from edge_asr.compiler.labels import NAT
+from edge_asr.model import folder
+from edge_asr.model.weights import Layer, Weights
+
+from .network import INPUT_LIMIT, LOOK_AHEAD, SKIP, Block, Network, Normalise
+from .scenes import Scenes, Surroundings, load_phrases
+from .speech import load_units
+from .train import Batches, load_network
+
+MAX_WEIGHT = 63
+NO_FLOOR = -(1 << 23)
+PRIOR_SHARE = 0.35  # Of each unit's log prior, divided out so that rare sounds can win.
+SILENCE_BONUS = 0.5
+Vector = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Coding:
+    """value = byte * step + zero"""
+
+    step: float
+    zero: Vector
+
+
+def _numpy(tensor: Tensor) -> Vector:
+    return np.asarray(tensor.detach().double().numpy())
+
+
+def _best_step(values: Tensor, levels: int) -> float:
+    """The step with the least squared error, between rounding the many and clipping the few."""
+    sample = values.abs().flatten()[::7]
+    steps = [float(sample.max()) / levels * 0.9**n for n in range(24)]
+    return min(steps, key=lambda step: step**2 / 12 + float((sample - levels * step).relu().square().mean()))
+
+
+def _layer(
+    linear: nn.Linear, source: Coding, gain: Vector | float, extra_bias: Vector | float = 0, **shape: int
+) -> Layer:
+    """`gain` turns the layer's real outputs into steps of its result."""
+    matrix = _numpy(linear.weight)
+    bias = (
+        extra_bias + matrix @ np.tile(source.zero, shape["taps"]) + (0 if linear.bias is None else _numpy(linear.bias))
+    )
+    row_steps = np.abs(matrix).max(1) / MAX_WEIGHT + 1e-12
+    unit = row_steps * source.step
+    scales = np.rint(unit * gain * 2**33).clip(max=2**30 - 1)
+    weights = np.rint(matrix / row_steps[:, None]).astype(np.int8)
+    return Layer(weights, np.rint(bias / unit).astype(np.int32), scales.astype(np.int32), **shape)
+
+
+def _narrow(linear: nn.Linear, source: Coding, outputs: Tensor) -> tuple[Layer, Coding]:
+    step = _best_step(outputs, 127)
+    layer = _layer(linear, source, 1 / step, taps=1, gap=1, floor=NO_FLOOR, skip_q10=0, offset_q10=512)
+    return layer, Coding(step, np.zeros(linear.out_features))
+
+
+def _wide(
+    linear: nn.Linear,
+    normalise: Normalise,
+    source: Coding,
+    skipped: Coding | None,
+    outputs: Tensor,
+    taps: int,
+    gap: int,
+) -> tuple[Layer, Coding]:
+    """Without the means that normalising takes off, the wide values are never negative, so -128 stands for 0."""
+    gain = _numpy(normalise.gain(normalise.variance))
+    lowest = -_numpy(normalise.mean) * gain + (SKIP * (skipped.zero - 128 * skipped.step) if skipped else 0)
+    step = _best_step(outputs - torch.from_numpy(lowest), 255)
+    skip_q10 = round(1024 * SKIP * skipped.step / step) if skipped else 0
+    offset_q10 = 128 * skip_q10 - 128 * 1024 + 512
+    layer = _layer(linear, source, gain / step, taps=taps, gap=gap, floor=0, skip_q10=skip_q10, offset_q10=offset_q10)
+    return layer, Coding(step, lowest + 128 * step)
+
+
+@torch.no_grad()
+def quantise(network: Network, features: Tensor, units: NDArray[np.int16]) -> Weights:
+    """`features` is typical input, from which the ranges and the units' priors are measured."""
+    seen: dict[nn.Module, Tensor] = {}
+    hooks = [module.register_forward_hook(lambda m, _, out: seen.update({m: out})) for module in network.modules()]
+    prior = _numpy(network(features)[:, LOOK_AHEAD:].softmax(2).mean((0, 1)))
+    for hook in hooks:
+        hook.remove()
+
+    source = Coding(INPUT_LIMIT / 127, np.zeros(features.shape[2]))
+    first, wide = _wide(network.first, network.normalise, source, None, seen[network.normalise], 2, 1)
+    layers = [first]
+    for block in network.blocks:
+        assert isinstance(block, Block)
+        down, narrow = _narrow(block.down, wide, seen[block.down])
+        up, wide = _wide(block.up, block.normalise, narrow, wide, seen[block], 3, block.gap)
+        layers += [down, up]
+    down, narrow = _narrow(network.down, wide, seen[network.down])
+    bonus = -PRIOR_SHARE * np.log(prior) + SILENCE_BONUS * (np.arange(len(prior)) == 0)
+    last = _layer(network.last, narrow, NAT, bonus, taps=1, gap=1, floor=NO_FLOOR, skip_q10=0, offset_q10=0)
+    mean_q8 = np.rint(256 * _numpy(network.feature_mean)).astype(np.int32)
+    gain_q16 = np.rint(256 / (source.step * _numpy(network.feature_deviation))).astype(np.int32)
+    return Weights(mean_q8, gain_q16, LOOK_AHEAD, units, [*layers, down, last])
+
+
+def export(work: Path, model: Path, seed: int) -> None:
+    batches = Batches(Scenes(load_phrases(work, held_out=True), Surroundings(work)), seed)
+    features = torch.cat([batches[number][0] for number in range(8)])
+    quantise(load_network(work), features, load_units(work)).save(model / folder.WEIGHTS)

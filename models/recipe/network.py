@@ -1,0 +1,78 @@
+"""A streaming time-delay network with factorised layers, in floating point."""
+
+import torch
+from torch import Tensor, nn
+
+from edge_asr.model.frontend import FEATURES
+
+LOOK_AHEAD = 5  # Steps of 30 ms: the output of step t + LOOK_AHEAD describes step t.
+WIDE, NARROW, LAST = 384, 80, 96
+GAPS = (1, 1, 1, 2, 2, 3, 3, 4)
+SKIP = 0.75
+INPUT_LIMIT = 4.5  # Standard deviations that fit the engine's 8-bit input.
+
+
+def with_past(x: Tensor, taps: int, gap: int) -> Tensor:
+    """Each step beside earlier ones, newest first. Before the start there are zeros."""
+    padded = nn.functional.pad(x, (0, 0, (taps - 1) * gap, 0))
+    return torch.cat([padded[:, tap * gap : tap * gap + x.shape[1]] for tap in reversed(range(taps))], 2)
+
+
+class Normalise(nn.Module):
+    """Batch normalisation with no learned scale, so that it folds into a positive multiplier."""
+
+    mean: Tensor
+    variance: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(WIDE))
+        self.register_buffer("variance", torch.ones(WIDE))
+
+    def forward(self, x: Tensor) -> Tensor:
+        mean, variance = self.mean, self.variance
+        if self.training:
+            sample = x[:, ::4].float()  # Neighbouring steps add little to the estimate, and cost as much.
+            mean = sample.mean((0, 1))
+            variance = sample.square().mean((0, 1)) - mean.square()
+            self.mean.lerp_(mean.detach(), 0.02)
+            self.variance.lerp_(variance.detach(), 0.02)
+        return ((x - mean) * self.gain(variance)).to(x.dtype)
+
+    @staticmethod
+    def gain(variance: Tensor) -> Tensor:
+        return (variance + 1e-3).rsqrt()
+
+
+class Block(nn.Module):
+    def __init__(self, gap: int) -> None:
+        super().__init__()
+        self.gap = gap
+        self.down, self.up, self.normalise = (
+            nn.Linear(WIDE, NARROW, bias=False),
+            nn.Linear(3 * NARROW, WIDE),
+            Normalise(),
+        )
+
+    def forward(self, x: Tensor) -> Tensor:
+        added: Tensor = self.normalise(self.up(with_past(self.down(x), 3, self.gap)).relu())
+        return SKIP * x + added
+
+
+class Network(nn.Module):
+    feature_mean: Tensor
+    feature_deviation: Tensor
+
+    def __init__(self, units: int) -> None:
+        super().__init__()
+        self.register_buffer("feature_mean", torch.zeros(FEATURES))
+        self.register_buffer("feature_deviation", torch.ones(FEATURES))
+        self.first, self.normalise = nn.Linear(2 * FEATURES, WIDE), Normalise()
+        self.blocks = nn.Sequential(*map(Block, GAPS))
+        self.down, self.last = nn.Linear(WIDE, LAST, bias=False), nn.Linear(LAST, units)
+
+    def forward(self, features: Tensor) -> Tensor:
+        x = ((features - self.feature_mean) / self.feature_deviation).clamp(-INPUT_LIMIT, INPUT_LIMIT)
+        x = self.blocks(self.normalise(self.first(with_past(x, 2, 1)).relu()))
+        logits: Tensor = self.last(self.down(x))
+        return logits

@@ -1,0 +1,161 @@
+"""Training examples: phrases strung together with gaps, in a room, in noise, through a microphone."""
+
+import pickle
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import fft
+
+from edge_asr.binding.frontend import FrontEnd
+from edge_asr.model import frontend
+from edge_asr.model.frontend import BANDS, FRAMES_PER_STEP, WINDOW
+from edge_asr.model.phones import SILENCE
+
+from .noises import Audio, loudness, noise_bank, pick
+from .rooms import room_bank
+from .speech import FRAME, UNLABELLED, Aligned, load_aligned, load_units, save
+
+STEPS = 192
+FFT_SIZE = 1 << 17
+SHORTEST_PAUSE = 15
+# Everyday microphones count more; few words, few voices and loose labels count less.
+CORPUS_WEIGHTS = {
+    "common_voice": 1.5,
+    "speech_commands": 0.5,
+    "speechocean762": 0.6,
+    "cmu_arctic": 0.5,
+    "kathleen": 0.5,
+}
+
+
+@dataclass
+class Phrase:
+    pcm: NDArray[np.int16]
+    units: NDArray[np.int16]
+    weight: float
+    gain: float  # To the same loudness as every other phrase.
+
+
+def cut_phrases(item: Aligned, tied: NDArray[np.int16]) -> list[Phrase]:
+    units = np.where(item.labels[:, 3] == UNLABELLED, UNLABELLED, tied[tuple(item.labels.T)]).astype(np.int16)
+    spoken = np.flatnonzero(units != SILENCE)
+    runs = np.split(spoken, np.flatnonzero(np.diff(spoken) > SHORTEST_PAUSE) + 1)
+    # Keep the middle of each pause too, up to a limit: its breaths and clicks are the speaker's own silence.
+    cuts = [0, *((a[-1] + b[0]) // 2 for a, b in zip(runs, runs[1:], strict=False)), len(units)]
+    gain, weight = 1 / loudness(item.pcm.astype(np.float32)), CORPUS_WEIGHTS.get(item.corpus, 1)
+    spans = [(max(run[0] - 16, cuts[n]), min(run[-1] + 16, cuts[n + 1])) for n, run in enumerate(runs)]
+    return [
+        Phrase(item.pcm[start * FRAME : end * FRAME].copy(), units[start:end], weight, gain) for start, end in spans
+    ]
+
+
+def load_phrases(work: Path, *, held_out: bool) -> list[Phrase]:
+    tied = load_units(work)
+    return [phrase for item in load_aligned(work, held_out=held_out) for phrase in cut_phrases(item, tied)]
+
+
+def prepare_backgrounds(corpora: Path, work: Path, seed: int) -> None:
+    if not (work / "backgrounds.pkl").exists():
+        rng = np.random.default_rng(seed)
+        rooms = room_bank(corpora, rng, 1200)
+        talk = [
+            item.pcm for item in load_aligned(work, held_out=False) if item.corpus in ("LibriSpeech", "common_voice")
+        ]
+        save(work / "backgrounds.pkl", (rooms, noise_bank(corpora, talk, rooms, rng, 2400)))
+
+
+class Surroundings:
+    def __init__(self, work: Path) -> None:
+        rooms, self.noises = pickle.loads((work / "backgrounds.pkl").read_bytes())
+        self.rooms = [fft.rfft(room, FFT_SIZE) for room in rooms]
+
+    def echo(self, rng: np.random.Generator, audio: Audio) -> Audio:
+        return np.asarray(fft.irfft(fft.rfft(audio, FFT_SIZE) * pick(rng, self.rooms), overwrite_x=True)[: len(audio)])
+
+    def noise(self, rng: np.random.Generator, samples: int) -> Audio:
+        def one() -> Audio:
+            source = pick(rng, self.noises)
+            return np.asarray(source[rng.integers(len(source) - samples) :][:samples], np.float32)
+
+        mix = one() + one() * np.float32(rng.random())
+        return mix / np.float32(loudness(mix))
+
+
+@cache
+def _front_end(warp_percent: int, hop: int) -> FrontEnd:
+    return FrontEnd(frontend.mfcc_tables(warp_percent / 100, hop))
+
+
+def _colour(rng: np.random.Generator, bands: Audio) -> Audio:
+    """A microphone's response, a telephone's band now and then, and a few masked bands."""
+    response = np.interp(np.linspace(0, 7, BANDS), np.arange(8), rng.normal(size=8)) * rng.uniform(0, 1.8)
+    if rng.random() < 0.25:
+        response -= np.maximum(rng.uniform(1, 6) - np.arange(BANDS), 0) * rng.uniform(0.5, 2)
+    if rng.random() < 0.12:
+        response -= np.clip((np.arange(BANDS) - rng.uniform(27, 38)) * rng.uniform(2, 10), 0, rng.uniform(8, 25))
+    bands = np.maximum(bands + response.astype(np.float32), frontend.FLOOR_LOG2)
+    if rng.random() < 0.6:
+        masked = bands[:, (start := rng.integers(BANDS - 2)) : start + rng.integers(1, 6)]
+        masked[:] = masked.mean()
+    return bands
+
+
+def features(bands: Audio, peak_before: Audio | float = -np.inf, floor_before: Audio | float = np.inf) -> Audio:
+    """The network's input for each step, as csrc/frontend/features.c computes it, before scaling to 8 bits."""
+    cepstra = (bands @ _dct()).reshape(len(bands) // FRAMES_PER_STEP, -1)
+    sums = bands.reshape(-1, FRAMES_PER_STEP, BANDS).sum(1)
+    steps = np.arange(len(sums), dtype=np.float32)[:, None] / 256
+    fall, rise = frontend.PEAK_FALL * steps, frontend.FLOOR_RISE * steps
+    peak = np.maximum(np.maximum.accumulate(sums + fall), peak_before) - fall
+    floor = np.minimum(np.minimum.accumulate(sums - rise), floor_before) + rise
+    return np.hstack([cepstra, peak - sums, sums - floor], dtype=np.float32)
+
+
+@cache
+def _dct() -> Audio:
+    return frontend.dct_q13().T.astype(np.float32) / 2**13
+
+
+class Scenes:
+    def __init__(self, phrases: list[Phrase], surroundings: Surroundings) -> None:
+        self.phrases, self.surroundings = phrases, surroundings
+        self.weights = np.cumsum([phrase.weight for phrase in phrases])
+
+    def _speech(self, rng: np.random.Generator, frames: int) -> tuple[Audio, NDArray[np.int16]]:
+        audio, units = np.zeros(frames * FRAME, np.float32), np.zeros(frames, np.int16)
+        at = frames if rng.random() < 0.02 else -int(rng.integers(60))
+        while (at := at + int(pick(rng, [0, 0, 0, 0, 10, 30, 80, 200]) * rng.uniform(0.3, 1.3))) < frames:
+            phrase = self.phrases[np.searchsorted(self.weights, rng.random() * self.weights[-1])]
+            start, end = max(at, 0), min(at + len(phrase.units), frames)
+            if start < end:
+                gain = np.float32(phrase.gain * rng.uniform(0.55, 1))
+                audio[start * FRAME : end * FRAME] = phrase.pcm[(start - at) * FRAME : (end - at) * FRAME] * gain
+                units[start:end] = phrase.units[start - at : end - at]
+            at += len(phrase.units)
+        return audio, units
+
+    def draw(self, rng: np.random.Generator) -> tuple[Audio, NDArray[np.int16]]:
+        """Features for each step, and the units of its frames."""
+        hop = 4 * int(rng.integers(34, 51))  # Changes the tempo and keeps the pitch.
+        frames = FRAMES_PER_STEP * STEPS
+        audio, units = self._speech(rng, (frames * hop + WINDOW) // FRAME + 1)
+        if rng.random() < 0.5:
+            audio = self.surroundings.echo(rng, audio)
+        audio /= np.float32(loudness(audio))
+        snr_db = rng.uniform(30, 90) if rng.random() < 0.18 else rng.uniform(2, 28)
+        audio += self.surroundings.noise(rng, len(audio)) * np.float32(10 ** (-snr_db / 20))
+        audio *= np.float32(32768 * 10 ** (rng.uniform(-52, -4) / 20))
+        if rng.random() < 0.1:  # The stream starts late or ends early.
+            cut = int(rng.integers(100))
+            part = slice(cut) if rng.random() < 0.5 else slice(len(units) - cut, len(units))
+            audio.reshape(-1, FRAME)[part], units[part] = 0, SILENCE
+        pcm = np.rint(audio.clip(-32768, 32767)).astype(np.int16)
+        bands = _front_end(2 * int(rng.integers(43, 58)), hop).bands(pcm)[:frames]
+        coloured = _colour(rng, bands / np.float32(256))
+        # A scene is short and a stream is long, so half of the scenes begin with envelopes from an unseen past.
+        peak, floor = (FRAMES_PER_STEP * extreme(coloured[::4], axis=0) for extreme in (np.max, np.min))
+        past = (peak + rng.uniform(-18, 12), floor + rng.uniform(-12, 6)) if rng.random() < 0.5 else ()
+        return features(coloured, *past), units[(np.arange(frames) * hop + 80) // FRAME].reshape(STEPS, -1)

@@ -1,0 +1,50 @@
+"""Aligned speech, as the recipe's stages hand it to each other."""
+
+import pickle
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+FRAME = 160
+UNLABELLED = -1
+
+
+@dataclass
+class Word:
+    text: str
+    start: int  # In frames of 10 ms.
+    end: int
+
+
+@dataclass
+class Aligned:
+    corpus: str
+    speaker: str
+    pcm: NDArray[np.int16]
+    labels: NDArray[np.int8]  # For each frame: left phone, phone, right phone, state or UNLABELLED.
+    words: list[Word]
+
+    @property
+    def held_out(self) -> bool:
+        """One speaker in 23 is kept for choosing checkpoints and fitting confidence."""
+        return zlib.crc32(self.speaker.encode()) % 23 == 0
+
+
+def save(path: Path, value: object) -> None:
+    """Write whole or not at all, so that a stopped stage can be run again."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_suffix(".partial")
+    partial.write_bytes(pickle.dumps(value))
+    partial.replace(path)
+
+
+def load_aligned(work: Path, *, held_out: bool) -> list[Aligned]:
+    shards = (pickle.loads(path.read_bytes()) for path in sorted(work.glob("aligned/*.pkl")))
+    return [item for shard in shards for item in shard if item.held_out == held_out]
+
+
+def load_units(work: Path) -> NDArray[np.int16]:
+    return np.asarray(pickle.loads((work / "units.pkl").read_bytes()))

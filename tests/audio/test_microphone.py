@@ -1,0 +1,103 @@
+"""`listen` through real PortAudio and ALSA, on a virtual microphone."""
+
+import ctypes.util
+import json
+import os
+import signal
+import subprocess
+import threading
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soxr
+
+from ..support import COMMAND_LINE, HOME, LIGHT_OFF, LIGHT_ON, RATE, WOKEN, gist, run, scene
+
+needs_alsa = pytest.mark.skipif(
+    not (ctypes.util.find_library("portaudio") and Path("/usr/include/alsa/pcm_external.h").exists()),
+    reason="not installed: libportaudio2, libasound2-dev",
+)
+
+
+@pytest.fixture
+def environment(tmp_path):
+    """The left channel turns the light on. The right, at half the level, turns another off."""
+    plugin = tmp_path / "virtual.so"
+    subprocess.run(
+        [
+            "gcc",
+            "-shared",
+            "-fPIC",
+            "-DPIC",
+            Path(__file__).with_name("virtual_microphone.c"),
+            "-lasound",
+            "-o",
+            plugin,
+        ],
+        check=True,
+    )
+    (tmp_path / ".asoundrc").write_text(
+        f'pcm_type.virtual {{ lib "{plugin}" }}\npcm.usb_microphone {{ type virtual }}\n'
+    )
+    left, right = (scene(1, "computer", name, 3)[: 5 * RATE] for name in ("light_on", "light_off"))
+    soxr.resample(np.stack([left, right // 2], 1), RATE, 48000).tofile(tmp_path / "audio.raw")
+    files = {
+        "MICROPHONE_AUDIO": tmp_path / "audio.raw",
+        "MICROPHONE_UNPLUGGED": tmp_path / "unplugged",
+        "HOME": tmp_path,
+    }
+    return {**os.environ, **{name: str(path) for name, path in files.items()}}
+
+
+@contextmanager
+def listening(environment, *arguments):
+    command = [*COMMAND_LINE, "listen", *arguments]
+    with subprocess.Popen(
+        command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as process:
+        watchdog = threading.Timer(30, process.kill)
+        watchdog.start()
+        try:
+            yield process
+        finally:
+            watchdog.cancel()
+            process.kill()
+
+
+@needs_alsa
+@pytest.mark.parametrize(("channel", "command"), [("", LIGHT_ON), (", channel: 1", LIGHT_OFF)])
+def test_a_command_is_understood_at_48_khz_in_stereo(environment, home_yaml, channel, command):
+    home_yaml.write_text(f"{HOME}audio: {{device: USB_micro{channel}}}")
+    with listening(environment, "-c", home_yaml) as process:
+        assert gist(json.loads(process.stdout.readline()) for _ in range(2)) == [WOKEN, command]
+        process.send_signal(signal.SIGINT)
+        assert process.communicate() == ("", "") and process.returncode == 0
+
+
+@needs_alsa
+def test_unplugging_ends_with_a_message(environment, home_yaml):
+    with listening(environment, "-c", home_yaml, "--device", "usb_microphone") as process:
+        process.stdout.readline()
+        Path(environment["MICROPHONE_UNPLUGGED"]).touch()
+        assert "may be unplugged" in process.communicate()[1] and process.returncode == 2
+
+
+@needs_alsa
+def test_a_wrong_name_lists_the_microphones(environment, home_yaml):
+    status, _, message = run("listen", "-c", home_yaml, "--device", "studio", env=environment)
+    assert status == 2 and "'studio'" in message and "'usb_microphone'" in message
+
+
+@needs_alsa
+def test_a_missing_microphone(environment, home_yaml):
+    Path(environment["MICROPHONE_UNPLUGGED"]).touch()
+    status, _, message = run("listen", "-c", home_yaml, "--device", "usb_microphone", env=environment)
+    assert status == 2 and "microphone" in message and message.count("\n") == 1
+
+
+def test_missing_portaudio_says_how_to_install_it(home_yaml, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import ctypes.util\nctypes.util.find_library = lambda name: None\n")
+    status, _, message = run("listen", "-c", home_yaml, env={**os.environ, "PYTHONPATH": str(tmp_path)})
+    assert status == 2 and "apt install libportaudio2" in message

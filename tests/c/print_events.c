@@ -1,0 +1,36 @@
+/* Prints every field of every event, for comparing CPUs and chunk sizes. usage: print_events BUNDLE RAW_AUDIO CHUNK */
+#include <inttypes.h>
+
+#include "support.h"
+
+static void print(const easr_bundle *bundle, const easr_event *event) {
+    const easr_evidence *seen = &event->evidence;
+    printf("%s %d %" PRIu32 " %" PRIu32 " %" PRIu64 " %" PRIu64 " %" PRIu64,
+           (const char *[]){"", "wake", "command", "rejected"}[event->kind], (int)event->reason, event->id,
+           event->confidence, event->start, event->end, event->at);
+    printf(" %d %d %d %d %d %d", seen->cost, seen->worst_word, seen->worst_stretch, seen->rival, seen->before, seen->after);
+    for (const easr_word *word = event->words; word < event->words + event->n_words; word++)
+        printf(" %s:%" PRIu64 "-%" PRIu64, easr_bundle_name(bundle, EASR_NAMES_WORD, word->word), word->start, word->end);
+    for (const easr_slot *slot = event->slots; slot < event->slots + event->n_slots; slot++)
+        printf(" %s=%" PRIu32 ",%" PRId64, easr_bundle_name(bundle, EASR_NAMES_SLOT, slot->slot), slot->value, slot->thousandths);
+    putchar('\n');
+}
+
+int main(int count, char **arguments) {
+    size_t size, audio_bytes;
+    CHECK(count == 4);
+    void *bytes = read_file(arguments[1], &size);
+    int16_t *pcm = read_file(arguments[2], &audio_bytes);
+    size_t chunk = strtoul(arguments[3], NULL, 10), n_samples = audio_bytes / 2;
+    easr_bundle bundle;
+    CHECK(easr_bundle_open(&bundle, bytes, size) == EASR_OK);
+    easr_config config = host_config(&bundle);
+    easr_engine *engine = new_engine(&bundle, &config);
+    easr_event event;
+    for (size_t at = 0; at < n_samples;) {
+        at += easr_engine_feed(engine, pcm + at, chunk < n_samples - at ? chunk : n_samples - at, &event);
+        if (event.kind != EASR_EVENT_NONE) print(&bundle, &event);
+    }
+    while (easr_engine_flush(engine, &event)) print(&bundle, &event);
+    free(engine), free(pcm), free(bytes);
+}

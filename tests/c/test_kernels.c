@@ -1,0 +1,78 @@
+/* Each kernel that this CPU can run equals the scalar one, bit for bit. Prints the names of those that ran. */
+#include "frontend/mfcc.h"
+#include "support.h"
+
+static void check_multiply(const easr_kernels *kernels, uint32_t rows, uint32_t columns, int weight, int input) {
+    int8_t *weights = allocate(rows * columns), *x = allocate(columns);
+    int32_t *row_sums = calloc(rows, 4), *expected = calloc(rows, 4), *sums = allocate(rows * 4);
+    for (uint32_t column = 0; column < columns; column++) x[column] = (int8_t)(input ? input : random_between(-128, 127));
+    for (uint32_t row = 0; row < rows; row++) {
+        for (uint32_t column = 0; column < columns; column++) {
+            int value = weight ? weight : random_between(-EASR_MAX_WEIGHT, EASR_MAX_WEIGHT);
+            weights[row / 16 * 16 * columns + column / 4 * 64 + row % 16 * 4 + column % 4] = (int8_t)value;
+            row_sums[row] += value;
+            expected[row] += value * x[column];
+        }
+    }
+    kernels->multiply(&(easr_matrix){rows, columns, weights, row_sums}, x, sums);
+    CHECK(memcmp(sums, expected, rows * 4) == 0);
+    free(weights), free(x), free(row_sums), free(expected), free(sums);
+}
+
+static void check_rescale_and_narrow(const easr_kernels *kernels) {
+    enum { COUNT = 48 };
+    int32_t sums[COUNT], before[COUNT], biases[COUNT], scales[COUNT], floor = random_bits() & 1 ? 0 : -(1 << 23);
+    int32_t skip = random_between(0, 1 << 16) >> random_between(0, 16), offset = random_between(-(1 << 17), 1 << 17);
+    int8_t bytes[COUNT], skipped[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        sums[i] = before[i] = random_between(-(1 << 23), 1 << 23) >> random_between(0, 20);
+        biases[i] = random_between(-(1 << 30), 1 << 30) >> random_between(0, 30);
+        scales[i] = random_between(0, (1 << 30) - 1) >> random_between(0, 12);
+        bytes[i] = skipped[i] = (int8_t)random_between(-128, 127);
+    }
+    kernels->rescale(sums, biases, scales, floor, COUNT);
+    kernels->narrow(sums, skip, offset, bytes, COUNT);
+    for (int i = 0; i < COUNT; i++) {
+        CHECK(sums[i] == ((int64_t)easr_clamp(before[i] + biases[i], floor, (1 << 23) - 1) * scales[i]) >> 23);
+        CHECK(bytes[i] == easr_clamp((sums[i] + skipped[i] * skip + offset) >> 10, -128, 127));
+    }
+}
+
+static void check_front_end(const easr_kernels *kernels, const easr_mfcc_tables *tables, int round) {
+    enum { SAMPLES = EASR_WINDOW + 1 };
+    int16_t pcm[SAMPLES], bands[2][EASR_BANDS];
+    for (int n = 0; n < SAMPLES; n++) {
+        int square = n / (round / 4 + 1) % 2 ? INT16_MAX : INT16_MIN, noise = random_between(INT16_MIN, INT16_MAX);
+        int kinds[] = {square, noise, noise >> round % 17, n == round ? INT16_MAX : INT16_MIN};
+        pcm[n] = (int16_t)kinds[round % 4];
+    }
+    static easr_mfcc mfcc[2];
+    for (int i = 0; i < 2; i++) {
+        easr_mfcc_init(&mfcc[i], tables, i ? kernels : easr_kernels_scalar());
+        CHECK(easr_mfcc_feed(&mfcc[i], pcm, SAMPLES, bands[i]) == 1);
+    }
+    CHECK(memcmp(bands[0], bands[1], sizeof bands[0]) == 0);
+    CHECK(memcmp(&mfcc[0].data, &mfcc[1].data, sizeof mfcc[0].data) == 0);
+}
+
+int main(int count, char **arguments) {
+    size_t size;
+    easr_bundle bundle;
+    CHECK(count == 2);
+    void *bytes = read_file(arguments[1], &size);
+    CHECK(easr_bundle_open(&bundle, bytes, size) == EASR_OK);
+    const uint32_t flags[] = {0, EASR_CPU_AVX2, EASR_CPU_NEON, EASR_CPU_DOTPROD};
+    for (int i = 0; i < 4; i++) {
+        if (flags[i] & ~easr_host_cpu()) continue;
+        const easr_kernels *kernels = easr_kernels_for(flags[i]);
+        for (uint32_t columns = 16; columns <= 144; columns += 16) check_multiply(kernels, 16 + columns % 64, columns, 0, 0);
+        for (int signs = 0; signs < 4; signs++)
+            check_multiply(kernels, 32, EASR_MAX_COLUMNS, signs & 1 ? EASR_MAX_WEIGHT : -EASR_MAX_WEIGHT, signs & 2 ? 127 : -128);
+        for (int round = 0; round < 400; round++) {
+            check_rescale_and_narrow(kernels);
+            check_front_end(kernels, (const void *)easr_bundle_section(&bundle, EASR_SECTION_MFCC).bytes, round);
+        }
+        puts(kernels->name);
+    }
+    free(bytes);
+}

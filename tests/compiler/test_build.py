@@ -1,0 +1,52 @@
+import pytest
+
+from edge_asr import ConfigError
+from edge_asr.binding.bundle import Bundle
+from edge_asr.compiler.build import compile_grammar
+
+from ..support import HOME, compiled, grammar, model
+
+RULE_BOMB = "".join(f"  r{n}: '<r{n + 1}> <r{n + 1}> <r{n + 1}>'\n" for n in range(20)) + "  r20: go"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            "intents:\n  a:\n    - go\n    - pair the zigbeee",
+            r"(?s)line 4: 'zigbeee' is not in .*pronunciations:\n +zigbee: Z",
+        ),
+        (
+            "intents: {a: 'go {x}'}\nlists:\n  x:\n    - home\n    - qqq\nwake: hey zzzx",
+            r"(?s)line 6: 'zzzx'.*line 5: 'qqq'",
+        ),
+        ("intents: {a: 'go {rom}'}\nlists: {room: [hall]}", r"line 1: unknown list \{rom\}; did you mean 'room'"),
+        ("intents: {a: 'go <home>'}", "unknown rule <home>"),
+        ("intents: {a: <r>}\nexpansion_rules:\n  r: 'go [<r>]'", "line 3: <r> refers to itself"),
+        ("intents: {a: '{x}'}\nlists: {x: ['go {x}']}", r"\{x\} refers to itself"),
+        ("intents: {a: 'go (home'}", "brackets match"),
+        ("intents: {a: '(go|stop;now)'}", "mixes"),
+        ("intents: {a: '(go;stop|now)'}", "mixes"),
+        ("intents: {a: '(a;b;c;d;e;f;g;h;i)'}", "at most 8 parts"),
+        ("intents: {a: 'go {9..1:n}'}", "must run upwards"),
+        ("intents: {a: [go, '!']}", "no words"),
+        (f"intents: {{a: '{'(' * 600}go{')' * 600}'}}", "nested too deeply"),
+        (f"intents: {{a: <r0>}}\nexpansion_rules:\n{RULE_BOMB}", "line 1: with '<r0>'"),
+        ("wake: go\npronunciations: {go: G OH}", "line 2: 'OH' is no phone"),
+        ("wake: go\npronunciations: {go on: G OW}", "give one word"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_fault_is_named_with_its_line(text, message):
+    with pytest.raises(ConfigError, match=message):
+        compiled(text)
+
+
+def test_a_bundle_can_be_made_again_from_its_own_sentences():
+    text = HOME + "sensitivity: 0.70\npronunciations: {stop: [S T AA1 P, s t ao p]}\nskip_words: Café\n"
+    first = compiled(text).bundle
+    assert compile_grammar(grammar(Bundle(first).source), model()).bundle == first
+
+
+def test_a_bundle_holds_no_password_or_action():
+    assert compiled(HOME + "mqtt: {password: secret}\nactions: {dim: {run: [./dim]}}").bundle == compiled(HOME).bundle

@@ -1,0 +1,35 @@
+import os
+
+import pytest
+
+from edge_asr import Recognizer
+from edge_asr.binding.bundle import Bundle
+
+from .support import HOME, compiled
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("EDGE_ASR_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"no test may skip here: {report.longrepr[2]}"
+    return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture
+def home():
+    """Asleep until "computer" or "hey kitchen"."""
+    return Recognizer(Bundle(compiled(HOME).bundle))
+
+
+@pytest.fixture
+def home_yaml(tmp_path):
+    (tmp_path / "home.yaml").write_text(HOME)
+    return tmp_path / "home.yaml"

@@ -1,0 +1,179 @@
+"""From audio to events: waking, ending, refusing."""
+
+import numpy as np
+import pytest
+
+from .support import COMMANDS, HOME, LIGHT_OFF, LIGHT_ON, RATE, WOKEN, clip, gist, hear, recognizer, scene
+
+DIM = ("command", "dim", {"room": "bedroom", "level": 40})
+
+
+def seconds(*names):
+    return sum(len(clip(name)) for name in names) / RATE
+
+
+@pytest.mark.parametrize("pause", [0, 0.3, 3])
+def test_a_wake_phrase_and_a_command_with_any_pause(home, pause):
+    wake, command = hear(home, scene(1, "computer", pause, "light_on", 2))
+    assert gist([wake, command]) == [WOKEN, LIGHT_ON]
+    assert command.text == "turn on the kitchen light"
+    start, end = 1 + seconds("computer") + pause, 1 + seconds("computer", "light_on") + pause
+    assert [wake.start, wake.end, command.start, command.end] == pytest.approx([1, start - pause, start, end], abs=0.2)
+    assert wake.end < wake.at < wake.end + 0.4
+    assert all(a.start < a.end <= b.start for a, b in zip(command.words, command.words[1:], strict=False))
+
+
+def test_it_sleeps_again_after_one_command(home):
+    pcm = scene(1, "light_off", 1, "hey_kitchen", "light_on", 2, "light_off", 2, "computer", "light_off", 2)
+    assert gist(hear(home, pcm)) == [("wake", "hey kitchen"), LIGHT_ON, WOKEN, LIGHT_OFF]
+
+
+def test_the_wake_phrase_may_be_said_again(home):
+    assert gist(hear(home, scene(1, "computer", 1, "computer", "light_on", 2))) == [WOKEN, WOKEN, LIGHT_ON]
+
+
+def test_the_wake_phrase_inside_a_command_is_part_of_it(home):
+    assert gist(hear(home, scene(1, "computer", "computer_off", 2))) == [WOKEN, ("command", "shut_down", {})]
+
+
+def test_wake_phrases_alone():
+    pcm = scene(1, "computer", "computer", 1, "talk", "hey_kitchen", "talk")
+    assert gist(hear(recognizer("wake: [computer, hey kitchen]"), pcm)) == [WOKEN, WOKEN, ("wake", "hey kitchen")]
+
+
+@pytest.mark.parametrize(("text", "mode"), [(COMMANDS, None), (HOME, "always")])
+def test_commands_with_no_wake_phrase(text, mode):
+    events = hear(recognizer(text, mode=mode), scene("light_on", 1.5, "talk", 2, "light_off", 20, "light_on"))
+    assert [event for event in gist(events) if event[0] != "rejected"] == [LIGHT_ON, LIGHT_OFF, LIGHT_ON]
+
+
+def test_numbers_are_folded():
+    assert gist(hear(recognizer(COMMANDS), scene(1, "number", 2))) == [("command", "count", {"n": 2305})]
+    halved = "intents: {count: {sentences: 'count to {n}', slots: {n: 0, unit: m}}}\nlists: {n: {range: {from: 0, to: 9999, multiplier: -0.5}}}"
+    assert gist(hear(recognizer(halved), scene(1, "number", 2))) == [("command", "count", {"n": -1152.5, "unit": "m"})]
+
+
+def test_an_own_pronunciation_is_listened_for():
+    assert gist(
+        hear(recognizer("wake: xyzzy\npronunciations: {xyzzy: K AH M P Y UW T ER}"), scene(1, "computer", 1))
+    ) == [("wake", "xyzzy")]
+
+
+def test_a_sentence_that_cannot_go_on_ends_sooner(home):
+    closed, may_go_on = (hear(home, scene(1, "computer", name, 3))[1] for name in ("light_on", "stop"))
+    assert closed.at - closed.end < 0.5 < may_go_on.at - may_go_on.end < 1.1
+
+
+def test_a_pause_in_mid_sentence(home):
+    assert gist(hear(home, scene(1, "computer", "unfinished", 1, "to_forty", 2))) == [WOKEN, DIM]
+
+
+@pytest.mark.parametrize(
+    ("said", "reason"),
+    [([7], "no_speech"), (["unfinished", 3], "no_match"), (["negated", 3], "no_match"), (["talk"] * 4, "too_long")],
+)
+def test_a_rejection_says_why(home, said, reason):
+    assert gist(home.feed(scene(1, "computer", *said))) == [WOKEN, ("rejected", reason)]
+    assert not home.awake
+
+
+def test_meanings_that_sound_alike_are_ambiguous():
+    listener = recognizer("intents: {a: turn on the kitchen light, b: turn on the kitchen lite}")
+    assert gist(hear(listener, scene(1, "light_on", 2))) == [("rejected", "ambiguous")]
+
+
+def test_an_unlisted_value_has_low_confidence():
+    listener = recognizer("intents: {a: 'turn on the {room} light'}\nlists: {room: [garage]}")
+    assert gist(hear(listener, scene(1, "light_on", 2))) == [("rejected", "low_confidence")]
+
+
+@pytest.mark.parametrize("parts", [["negated"], ["light_on", "talk"], ["talk", "stop", "talk"], ["talk", "light_on"]])
+def test_a_sentence_among_other_words_is_no_command(parts):
+    assert {kind for kind, *_ in gist(hear(recognizer(COMMANDS), scene(1, *parts, 2)))} == {"rejected"}
+
+
+def test_skip_words():
+    assert gist(hear(recognizer(COMMANDS + "skip_words: [please]"), scene(1, "polite", 2))) == [LIGHT_ON]
+
+
+@pytest.mark.parametrize("hiss", [0, 10, 8000])
+def test_silence_and_hiss_give_nothing(hiss):
+    assert hear(recognizer(HOME, mode="always"), scene(30, hiss=hiss)) == []
+
+
+def test_a_context_takes_effect_at_once(home):
+    home.set_context("dimming")
+    assert gist(hear(home, scene(1, "computer", "light_on", 2))) == [WOKEN, ("rejected", "no_match")]
+    home.feed(scene(1, "computer"))
+    home.set_context("lights")
+    assert gist(hear(home, scene("light_on", 2)))[-1] == LIGHT_ON
+
+
+def test_a_shared_sentence_goes_to_the_first_enabled_intent():
+    listener = recognizer("intents: {music: stop, timer: stop}\ncontexts: {ringing: timer}")
+    for context, intent in [(None, "music"), ("ringing", "timer"), (None, "music")]:
+        listener.set_context(context)
+        assert gist(hear(listener, scene(1, "stop", 2))) == [("command", intent, {})]
+
+
+def test_sensitivity_moves_the_threshold():
+    text, pcm = "intents: {a: turn on the kitchen light, b: turn on the kitchen lite}", scene(1, "light_on", 2)
+    listener = recognizer(text + "\nsensitivity: 0.99")
+    (accepted,) = hear(listener, pcm)
+    for change, kind in [(0.005, "command"), (-0.005, "rejected")]:
+        listener.set_sensitivity(1 - accepted.confidence + change)
+        assert [event.kind for event in hear(listener, pcm)] == [kind]
+
+
+def test_push_to_talk():
+    listener = recognizer(HOME, mode="push-to-talk")
+    assert listener.feed(scene(1, "computer", "light_on", 3)) == []
+    listener.press()
+    assert listener.feed(scene(0.1, "unfinished", 4, "to_forty", 2)) == []
+    listener.release()
+    assert gist(listener.feed(scene(0.3))) == [DIM]
+    listener.press()
+    listener.release()
+    assert gist(listener.feed(scene(0.3, "light_on", 2))) == [("rejected", "no_speech")]
+
+
+def test_listen_stands_for_a_wake_phrase_and_cancel_drops_the_command(home):
+    home.feed(scene(5))
+    home.listen()
+    assert home.awake and gist(home.feed(scene("light_on", 2))) == [LIGHT_ON]
+    home.listen()
+    home.feed(scene("unfinished", 0.5))
+    assert [word.text for word in home.partial] == ["dim", "the", "bedroom"]
+    home.cancel()
+    assert hear(home, scene("to_forty", 2)) == []
+
+
+def test_the_end_of_the_stream_closes_a_command_and_starts_afresh(home):
+    pcm = scene("computer", "light_on")
+    events = hear(home, pcm)
+    assert gist(events) == [WOKEN, LIGHT_ON] and events[1].end <= events[1].at == round(len(pcm) / RATE, 3)
+    assert hear(home, pcm) == events
+
+
+def test_chunks_of_any_size_give_identical_events(home):
+    pcm = scene(2, "computer", "light_on", 2, "hey_kitchen", "negated", 0.1)
+    whole = hear(home, pcm)
+    assert len(whole) == 4 and all(hear(home, pcm, chunk) == whole for chunk in (1, 160, 4001))
+
+
+@pytest.mark.parametrize("hiss", [0, 3, 30, 300])
+def test_the_network_sleeps_at_any_level_of_steady_noise(hiss):
+    pcm, scored = scene(20, "computer", "light_on", 20, hiss=hiss), []
+    for skip_silence in (True, False):
+        listener = recognizer(HOME, skip_silence=skip_silence)
+        assert gist(listener.feed(pcm)) == [WOKEN, LIGHT_ON]
+        scored.append(listener.stats.steps_scored / listener.stats.steps)
+    assert scored[0] < 0.15 and scored[1] == 1
+
+
+def test_the_silence_detector_follows_a_room_that_gets_louder(home):
+    home.feed(np.concatenate([scene(5, hiss=3), scene(20, hiss=300)]))
+    before = home.stats.steps_scored
+    home.feed(scene(20, hiss=300))
+    assert home.stats.steps_scored - before < 50
+    assert gist(home.feed(scene("computer", "light_on", 2, hiss=300))) == [WOKEN, LIGHT_ON]

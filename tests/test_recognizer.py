@@ -1,0 +1,83 @@
+"""The library's surface, and the cache behind it."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from edge_asr import Recognizer
+from edge_asr.store import cache_folder, write_bundle
+
+from .support import HOME, LIGHT_ON, WOKEN, compiled, gist, hear, scene
+
+SAID = (1, "computer", "light_on", 1)
+
+
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    return cache_folder()
+
+
+def test_bytes_may_be_cut_in_mid_sample_and_arrays_may_be_strided(home):
+    pcm = scene(*SAID)
+    expected = hear(home, pcm)
+    assert gist(expected) == [WOKEN, LIGHT_ON] and home.feed(b"") == home.feed(pcm[:0]) == []
+    assert hear(home, pcm.tobytes(), 333) == expected
+    assert hear(home, np.stack([pcm, -pcm], 1)[:, 0]) == hear(home, pcm[:, None]) == expected
+
+
+@pytest.mark.parametrize(
+    "audio", [np.zeros(9, np.float32), np.zeros(9, np.int32), np.zeros((9, 2), np.int16), np.zeros(9, ">i2"), "a"]
+)
+def test_other_kinds_of_audio_are_refused(home, audio):
+    with pytest.raises(TypeError):
+        home.feed(audio)
+
+
+def test_misuse_is_a_value_error(home_yaml):
+    with Recognizer.from_config(home_yaml) as listener:
+        with pytest.raises(ValueError, match="dimming, lights"):
+            listener.set_context("cooking")
+        with pytest.raises(ValueError, match="from 0 to 1"):
+            listener.set_sensitivity(2)
+    with pytest.raises(ValueError, match="closed"):
+        listener.feed(b"")
+    home_yaml.write_text("intents: {a: go}")
+    with pytest.raises(ValueError, match="needs wake phrases"):
+        Recognizer.from_config(home_yaml, mode="wake")
+
+
+def test_a_cached_configuration_starts_without_the_compiler(home_yaml, empty_cache):
+    script = "import sys, edge_asr; edge_asr.Recognizer.from_config(sys.argv[1]); print(*sys.modules)"
+    heavy = {"kaldifst", "hassil", "unicode_rbnf", "numpy"}
+    loaded = [
+        heavy & set(subprocess.check_output([sys.executable, "-c", script, home_yaml], text=True).split()) for _ in "12"
+    ]
+    assert loaded == [heavy, set()]
+
+
+def test_the_cache_follows_edits_and_mends_itself(home_yaml, empty_cache):
+    Recognizer.from_config(home_yaml).close()
+    (cached,) = empty_cache.iterdir()
+    write_bundle(cached, cached.read_bytes()[:-100])
+    assert gist(hear(Recognizer.from_config(home_yaml), scene(*SAID))) == [WOKEN, LIGHT_ON]
+    assert cached.read_bytes() == compiled(HOME).bundle
+    home_yaml.write_text(HOME.replace("set_light", "lamp"))
+    assert hear(Recognizer.from_config(home_yaml), scene(*SAID))[1].intent == "lamp"
+
+
+def test_it_works_where_no_cache_can_be_written(home_yaml, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(home_yaml))
+    assert gist(hear(Recognizer.from_config(home_yaml), scene(*SAID))) == [WOKEN, LIGHT_ON]
+
+
+def test_a_bundle_is_mapped_read_only_and_survives_being_replaced(tmp_path):
+    path = tmp_path / "home.easr"
+    write_bundle(path, compiled(HOME).bundle)
+    listener = Recognizer.from_config(path)
+    with open("/proc/self/maps") as maps:  # noqa: PTH123
+        assert [line.split()[1] for line in maps if str(path) in line] == ["r--s"]
+    write_bundle(path, compiled("wake: go").bundle)
+    assert gist(hear(listener, scene(*SAID))) == [WOKEN, LIGHT_ON]
