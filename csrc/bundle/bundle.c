@@ -27,7 +27,8 @@ static uint32_t crc32(const uint8_t *bytes, size_t count) {
     uint32_t table[256], crc = UINT32_MAX;
     for (uint32_t byte = 0; byte < 256; byte++) {
         table[byte] = byte;
-        for (int bit = 0; bit < 8; bit++) table[byte] = (table[byte] >> 1) ^ (table[byte] & 1 ? UINT32_C(0xEDB88320) : 0);
+        for (int bit = 0; bit < 8; bit++)
+            table[byte] = (table[byte] >> 1) ^ (table[byte] & 1 ? UINT32_C(0xEDB88320) : 0);
     }
     for (size_t i = 0; i < count; i++) crc = table[(crc ^ bytes[i]) & 0xFF] ^ (crc >> 8);
     return ~crc;
@@ -45,7 +46,8 @@ static bool names_valid(easr_span table) {
 
 static bool tags_valid(const easr_bundle *bundle) {
     easr_span section = easr_bundle_section(bundle, EASR_SECTION_TAGS);
-    uint32_t n_slots = easr_bundle_count(bundle, EASR_NAMES_SLOT), n_values = easr_bundle_count(bundle, EASR_NAMES_VALUE);
+    uint32_t n_slots = easr_bundle_count(bundle, EASR_NAMES_SLOT),
+             n_values = easr_bundle_count(bundle, EASR_NAMES_VALUE);
     for (const easr_tag *tag; (tag = easr_span_take(&section, 1, sizeof *tag));) {
         bool has_value = tag->operation == EASR_TAG_VALUE || tag->operation == EASR_TAG_DEFAULT;
         bool sets_slot = has_value || tag->operation == EASR_TAG_NUMBER;
@@ -63,7 +65,8 @@ static bool judge_valid(const easr_judge *judge) {
 
 static bool settings_valid(const easr_settings *settings) {
     const easr_waits *waits = &settings->waits;
-    const int32_t steps[] = {waits->closed, waits->brief, waits->open, waits->incomplete, waits->no_speech, waits->longest};
+    const int32_t steps[] = {waits->closed,     waits->brief,     waits->open,
+                             waits->incomplete, waits->no_speech, waits->longest};
     for (size_t i = 0; i < sizeof steps / sizeof *steps; i++)
         if (!easr_within(steps[i], 1, EASR_LONGEST_WAIT)) return false;
     return settings->sensitivity <= EASR_ONE && easr_search_options_valid(&settings->wake_search) &&
@@ -71,11 +74,11 @@ static bool settings_valid(const easr_settings *settings) {
            judge_valid(&settings->command_judge);
 }
 
-static bool graph_valid(const easr_bundle *bundle, easr_section section, easr_names intents, uint32_t n_costs) {
+static bool graph_valid(const easr_bundle *bundle, easr_section section, uint32_t n_intents, uint32_t n_costs) {
     easr_span graph = easr_bundle_section(bundle, section);
     easr_label_counts counts = {n_costs, easr_bundle_count(bundle, EASR_NAMES_WORD),
                                 (uint32_t)(easr_bundle_section(bundle, EASR_SECTION_TAGS).size / sizeof(easr_tag)),
-                                easr_bundle_count(bundle, intents)};
+                                n_intents};
     if (!counts.intents) return !graph.size;
     return counts.intents <= EASR_MAX_INTENTS && easr_graph_valid(graph.bytes, graph.size, &counts);
 }
@@ -94,19 +97,22 @@ static bool contents_valid(const easr_bundle *bundle) {
     const easr_bundle_header *header = (const easr_bundle_header *)bundle->bytes;
     for (int i = 0; i < EASR_SECTIONS; i++) {
         uint32_t offset = header->sections[i].offset;
-        if (offset % EASR_ALIGNMENT || offset > header->size || header->sections[i].size > header->size - offset) return false;
+        if (offset % EASR_ALIGNMENT || offset > header->size || header->sections[i].size > header->size - offset)
+            return false;
         if (i >= EASR_SECTION_NAMES && !names_valid(easr_bundle_section(bundle, (easr_section)i))) return false;
     }
     const easr_cost_header *costs = easr_costs_check(easr_bundle_section(bundle, EASR_SECTION_COSTS));
+    uint32_t n_phrases = easr_bundle_count(bundle, EASR_NAMES_PHRASE),
+             n_intents = easr_bundle_count(bundle, EASR_NAMES_INTENT);
     uint64_t mask_bytes = UINT64_C(4) * easr_bundle_mask_words(bundle) * easr_bundle_count(bundle, EASR_NAMES_CONTEXT);
     return costs && model_valid(bundle, costs) && tags_valid(bundle) &&
            header->sections[EASR_SECTION_SETTINGS].size == sizeof(easr_settings) &&
            settings_valid(easr_bundle_settings(bundle)) &&
            header->sections[EASR_SECTION_WORD_PHONES].size == easr_bundle_count(bundle, EASR_NAMES_WORD) &&
-           header->sections[EASR_SECTION_CONTEXTS].size == mask_bytes &&
-           (easr_bundle_count(bundle, EASR_NAMES_PHRASE) || easr_bundle_count(bundle, EASR_NAMES_INTENT)) &&
-           graph_valid(bundle, EASR_SECTION_WAKE_GRAPH, EASR_NAMES_PHRASE, easr_costs_count(costs)) &&
-           graph_valid(bundle, EASR_SECTION_COMMAND_GRAPH, EASR_NAMES_INTENT, easr_costs_count(costs));
+           header->sections[EASR_SECTION_CONTEXTS].size == mask_bytes && (n_phrases || n_intents) &&
+           graph_valid(bundle, EASR_SECTION_WAKE_GRAPH, n_phrases, easr_costs_count(costs)) &&
+           graph_valid(bundle, EASR_SECTION_COMMAND_GRAPH, n_intents, easr_costs_count(costs)) &&
+           graph_valid(bundle, EASR_SECTION_ANSWER_GRAPH, n_intents ? 2 : 0, easr_costs_count(costs));
 }
 
 easr_status easr_bundle_open(easr_bundle *bundle, const void *bytes, size_t n_bytes) {
@@ -116,7 +122,9 @@ easr_status easr_bundle_open(easr_bundle *bundle, const void *bytes, size_t n_by
     const easr_bundle_header *header = bytes;
     if (n_bytes < sizeof header->magic) return EASR_ERR_NOT_A_BUNDLE;
     for (size_t i = 0; i < sizeof header->magic; i++)
-        if (((const char *)bytes)[i] != "\x89" "EASR\r\n\x1A"[i]) return EASR_ERR_NOT_A_BUNDLE;
+        if (((const char *)bytes)[i] != "\x89"
+                                        "EASR\r\n\x1A"[i])
+            return EASR_ERR_NOT_A_BUNDLE;
     if (n_bytes < sizeof *header) return EASR_ERR_CORRUPT;
     if (header->version != EASR_FORMAT_VERSION) return EASR_ERR_VERSION;
     easr_bundle opened = {bytes};

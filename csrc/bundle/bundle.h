@@ -12,6 +12,7 @@ typedef enum {
     EASR_SECTION_SETTINGS,
     EASR_SECTION_WAKE_GRAPH,    /* Empty if there are no wake phrases. */
     EASR_SECTION_COMMAND_GRAPH, /* Empty if there are no intents. */
+    EASR_SECTION_ANSWER_GRAPH,  /* No and yes, as intents 0 and 1. */
     EASR_SECTION_TAGS,
     EASR_SECTION_WORD_PHONES, /* A byte for each word: its number of phones. */
     EASR_SECTION_CONTEXTS,    /* For each context, a bit for each intent, in whole 32-bit words. */
@@ -45,7 +46,7 @@ typedef struct {
 
 /* A result must pass three tests. Each is a logistic function of the same measures, and confidence is their product. */
 enum { EASR_TEST_FIT, EASR_TEST_RIVAL, EASR_TEST_ALONE, EASR_TESTS };
-#define EASR_MEASURES 10
+#define EASR_MEASURES 14
 
 typedef struct {
     int32_t caps[EASR_MEASURES];
@@ -54,9 +55,9 @@ typedef struct {
 
 /* In steps. */
 typedef struct {
-    int32_t closed;     /* The pause that ends a sentence that cannot go on. */
-    int32_t brief;      /* That ends one of few phones, with no wake phrase before it; and speech that is no sentence. */
-    int32_t open;       /* That ends one that may go on. */
+    int32_t closed; /* The pause that ends a sentence that cannot go on. */
+    int32_t brief;  /* That ends one of few phones, with no wake phrase before it; and speech that is no sentence. */
+    int32_t open;   /* That ends one that may go on. */
     int32_t incomplete; /* That ends an unfinished one. */
     int32_t no_speech;  /* From the wake phrase to the first speech. */
     int32_t longest;    /* From the first speech to the end. */

@@ -11,9 +11,8 @@ static int32_t logistic_q15(int32_t x) {
     return x < 0 ? tail : 32768 - tail;
 }
 
-easr_verdict easr_judge_evidence(const easr_judge *judge, const easr_evidence *evidence) {
-    static const easr_reason reasons[EASR_TESTS] = {EASR_REASON_LOW_CONFIDENCE, EASR_REASON_AMBIGUOUS, EASR_REASON_NO_MATCH};
-    int32_t phones = easr_max(evidence->phones, 1);
+void easr_measures(const easr_evidence *evidence, int32_t *out) {
+    int32_t phones = easr_max(evidence->phones, 1), steps = easr_max(evidence->steps, 1);
     /* In the order of MEASURES in edge_asr/model/settings.py, each with 6 fraction bits. */
     const int32_t measures[EASR_MEASURES] = {
         EASR_NAT,
@@ -26,7 +25,19 @@ easr_verdict easr_judge_evidence(const easr_judge *judge, const easr_evidence *e
         evidence->rival,
         evidence->before,
         evidence->after,
+        EASR_NAT * evidence->blur / steps,
+        evidence->cost / steps,
+        EASR_NAT * 8 / (phones + 1),
+        evidence->voice / steps,
     };
+    memcpy(out, measures, sizeof measures);
+}
+
+easr_verdict easr_judge_evidence(const easr_judge *judge, const easr_evidence *evidence) {
+    static const easr_reason reasons[EASR_TESTS] = {EASR_REASON_LOW_CONFIDENCE, EASR_REASON_AMBIGUOUS,
+                                                    EASR_REASON_NO_MATCH};
+    int32_t measures[EASR_MEASURES];
+    easr_measures(evidence, measures);
     easr_verdict verdict = {0, reasons[0]};
     int32_t product_q15 = 32768, weakest_q15 = INT32_MAX;
     for (int test = 0; test < EASR_TESTS; test++) {

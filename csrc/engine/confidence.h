@@ -9,6 +9,8 @@ typedef struct {
     easr_reason doubt; /* From the weakest test. */
 } easr_verdict;
 
+/* Writes the EASR_MEASURES values that the tests weigh. */
+void easr_measures(const easr_evidence *evidence, int32_t *out);
 easr_verdict easr_judge_evidence(const easr_judge *judge, const easr_evidence *evidence);
 
 #endif

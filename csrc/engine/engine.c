@@ -4,8 +4,11 @@
 #include "spotter.h"
 
 #define SPOTTER_TOKENS 256
+#define ANSWER_TOKENS 128
 #define SHARED_STEPS 2
 #define NEVER UINT64_MAX
+
+typedef enum { NOTHING, ANY_COMMAND, ANNOUNCED_COMMAND, ANSWER } awaited;
 
 struct easr_engine {
     easr_bundle bundle;
@@ -15,7 +18,9 @@ struct easr_engine {
     easr_spotter spotter;
     easr_listener listener;
     bool spots, takes_commands;
-    bool listening, pressed;
+    const uint32_t *context;
+    bool pressed;
+    awaited awaits, awaits_next;
     uint32_t command_began;
     uint64_t listen_at, shut_at; /* The steps at which the caller's calls take effect, since the search runs behind. */
     uint64_t samples, flushed_frames, steps_scored;
@@ -25,17 +30,17 @@ static bool has(const easr_bundle *bundle, easr_names names) { return easr_bundl
 
 easr_config easr_config_default(const easr_bundle *bundle) {
     return (easr_config){.mode = has(bundle, EASR_NAMES_PHRASE) ? EASR_MODE_WAKE : EASR_MODE_ALWAYS,
-                         .max_tokens = 1024, .max_history = 2048, .skip_silence = true};
+                         .max_tokens = 1024,
+                         .max_history = 2048,
+                         .skip_silence = true};
 }
 
-/* A small graph needs no more tokens than it has states. */
+/* A small graph needs no more tokens than it has states, and some for the graph of yes and no. */
 static void layout_decoder(easr_decoder *decoder, easr_arena *arena, easr_span section, easr_search_options options,
                            uint32_t max_tokens, uint32_t max_history) {
     easr_graph graph = easr_graph_view(section.bytes);
-    if (graph.n_states < max_tokens)
-        max_tokens = graph.n_states + 8;
-    else if (options.max_active > max_tokens / 2)
-        options.max_active = max_tokens / 2;
+    if (options.max_active > max_tokens / 2) options.max_active = max_tokens / 2;
+    if (graph.n_states + ANSWER_TOKENS < max_tokens) max_tokens = graph.n_states + ANSWER_TOKENS;
     if (max_history > 4 * max_tokens + 64) max_history = 4 * max_tokens + 64;
     easr_decoder_layout(decoder, arena, &graph, &options, max_tokens, max_history);
 }
@@ -48,8 +53,9 @@ static size_t layout(easr_engine *engine, const easr_bundle *bundle, const easr_
     easr_decoder unused;
     easr_hearing_layout(engine ? &engine->hearing : NULL, &arena, bundle, config->cpu);
     if (has(bundle, EASR_NAMES_PHRASE))
-        layout_decoder(engine ? &engine->spotter.decoder : &unused, &arena, easr_bundle_section(bundle, EASR_SECTION_WAKE_GRAPH),
-                       settings->wake_search, SPOTTER_TOKENS, SPOTTER_TOKENS);
+        layout_decoder(engine ? &engine->spotter.decoder : &unused, &arena,
+                       easr_bundle_section(bundle, EASR_SECTION_WAKE_GRAPH), settings->wake_search, SPOTTER_TOKENS,
+                       SPOTTER_TOKENS);
     if (has(bundle, EASR_NAMES_INTENT))
         layout_decoder(engine ? &engine->listener.decoder : &unused, &arena,
                        easr_bundle_section(bundle, EASR_SECTION_COMMAND_GRAPH), settings->command_search,
@@ -84,19 +90,27 @@ easr_status easr_engine_init(easr_engine **out, void *memory, size_t n_bytes, co
 
 static uint32_t now(const easr_engine *engine) { return (uint32_t)engine->shared.timeline.now; }
 
-static void begin_command(easr_engine *engine, bool expected) {
-    engine->listening = engine->takes_commands && (expected || engine->config.mode == EASR_MODE_ALWAYS);
+static void await(easr_engine *engine, awaited what) {
+    engine->awaits = engine->takes_commands ? what : NOTHING;
     engine->command_began = now(engine);
-    if (engine->listening) easr_listener_restart(&engine->listener, now(engine), expected);
+    if (!engine->awaits) return;
+    easr_section graph = what == ANSWER ? EASR_SECTION_ANSWER_GRAPH : EASR_SECTION_COMMAND_GRAPH;
+    engine->listener.decoder.graph = easr_graph_view(easr_bundle_section(&engine->bundle, graph).bytes);
+    engine->listener.decoder.enabled = what == ANSWER ? NULL : engine->context;
+    easr_listener_restart(&engine->listener, now(engine), what != ANY_COMMAND);
+}
+
+static void rest(easr_engine *engine) {
+    await(engine, engine->config.mode == EASR_MODE_ALWAYS ? ANY_COMMAND : NOTHING);
 }
 
 /* Starts the searches afresh at `step`, with silence behind them. */
 static void resume_at(easr_engine *engine, uint64_t step) {
     easr_timeline *timeline = &engine->shared.timeline;
     if (step - timeline->now > EASR_TIMELINE_STEPS) timeline->now = step - EASR_TIMELINE_STEPS;
-    while (timeline->now < step) easr_timeline_add(timeline, 0);
+    while (timeline->now < step) easr_timeline_add(timeline, (easr_frame_summary){0});
     if (engine->spots) easr_spotter_restart(&engine->spotter, now(engine));
-    begin_command(engine, false);
+    rest(engine);
 }
 
 void easr_engine_cancel(easr_engine *engine) {
@@ -112,16 +126,19 @@ void easr_engine_reset(easr_engine *engine) {
     easr_engine_cancel(engine);
 }
 
-/* The command's search starts at the phrase's end, so no pause is needed. It may share the last steps: "jarvis, stop". */
+/* The command's search starts at the phrase's end, so no pause is needed. It may share the last steps: "jarvis, stop".
+ */
 static void spot(easr_engine *engine, const int16_t *costs) {
     easr_sighting sighting;
     if (!easr_spotter_advance(&engine->spotter, &engine->shared, costs, &sighting)) return;
     /* In "turn off the computer", the word is part of the command. */
-    if (!engine->spotter.holding && engine->listening &&
-        easr_listener_explains(&engine->listener, &engine->shared, sighting.outline.start, sighting.outline.evidence.cost))
+    if (!engine->spotter.holding && engine->awaits &&
+        easr_listener_explains(&engine->listener, &engine->shared, sighting.outline.start,
+                               sighting.outline.evidence.cost))
         return;
-    if (!engine->spotter.holding || easr_since(now(engine), engine->command_began) > SHARED_STEPS) begin_command(engine, true);
-    if (engine->listening) easr_listener_begin_after(&engine->listener, now(engine));
+    if (!engine->spotter.holding || easr_since(now(engine), engine->command_began) > SHARED_STEPS)
+        await(engine, ANNOUNCED_COMMAND);
+    if (engine->awaits) easr_listener_begin_after(&engine->listener, now(engine));
     easr_spotter_hold(&engine->spotter, &sighting);
 }
 
@@ -132,10 +149,10 @@ static void search(easr_engine *engine) {
     if (scored.step != engine->shared.timeline.now) resume_at(engine, scored.step);
     if (scored.step >= engine->listen_at) {
         engine->listen_at = NEVER;
-        begin_command(engine, true);
+        await(engine, engine->awaits_next);
     }
-    easr_timeline_add(&engine->shared.timeline, scored.speech);
-    if (engine->listening) easr_listener_advance(&engine->listener, &engine->shared, scored.costs);
+    easr_timeline_add(&engine->shared.timeline, scored.summary);
+    if (engine->awaits) easr_listener_advance(&engine->listener, &engine->shared, scored.costs);
     if (engine->spots) spot(engine, scored.costs);
 }
 
@@ -151,23 +168,25 @@ static void take_event(easr_engine *engine, bool stream_over, easr_event *event)
     event->kind = EASR_EVENT_NONE;
     if (engine->spotter.holding) {
         easr_spotter_take(&engine->spotter, &engine->shared, stream_over, event);
-    } else if (engine->listening && (engine->listen_at == NEVER || stream_over) &&
+    } else if (engine->awaits && (engine->listen_at == NEVER || stream_over) &&
                easr_listener_finish(&engine->listener, &engine->shared, gate(engine, stream_over), event)) {
+        if (engine->awaits == ANSWER && event->kind == EASR_EVENT_COMMAND) event->kind = EASR_EVENT_ANSWER;
         engine->pressed = false;
         engine->shut_at = NEVER;
-        begin_command(engine, false);
+        rest(engine);
     }
     event->at = engine->samples;
 }
 
 static bool may_sleep(const easr_engine *engine) {
-    bool under_way = engine->listening && (engine->listener.expected || engine->listener.speech_steps);
+    bool under_way = engine->awaits > ANY_COMMAND || easr_engine_hears_speech(engine);
     return engine->config.skip_silence && !under_way && !engine->spotter.holding && engine->listen_at == NEVER;
 }
 
 /* At most one step of the network for each frame, which bounds a call's time and still catches up after a sleep. */
 static void feed_frame(easr_engine *engine, const int16_t *pcm, size_t n_samples, easr_event *event) {
-    if (!easr_hearing_feed(&engine->hearing, pcm, n_samples, may_sleep(engine)) || !easr_hearing_waiting(&engine->hearing))
+    if (!easr_hearing_feed(&engine->hearing, pcm, n_samples, may_sleep(engine)) ||
+        !easr_hearing_waiting(&engine->hearing))
         return;
     search(engine);
     take_event(engine, false, event);
@@ -211,32 +230,41 @@ bool easr_engine_flush(easr_engine *engine, easr_event *event) {
     return true;
 }
 
-void easr_engine_listen(easr_engine *engine) {
+static void await_next(easr_engine *engine, awaited what) {
     if (!engine->takes_commands) return;
+    engine->awaits_next = what;
     engine->listen_at = engine->hearing.steps;
     engine->shut_at = NEVER;
 }
+
+void easr_engine_listen(easr_engine *engine) { await_next(engine, ANNOUNCED_COMMAND); }
+void easr_engine_ask(easr_engine *engine) { await_next(engine, ANSWER); }
 
 void easr_engine_press(easr_engine *engine, bool down) {
     if (!engine->takes_commands || down == engine->pressed) return;
     engine->pressed = down;
     /* A press that comes before the last release has taken effect carries that command on. */
-    if (down && engine->shut_at == NEVER) easr_engine_listen(engine);
+    bool asking = (engine->listen_at == NEVER ? engine->awaits : engine->awaits_next) == ANSWER;
+    if (down && engine->shut_at == NEVER) await_next(engine, asking ? ANSWER : ANNOUNCED_COMMAND);
     engine->shut_at = down ? NEVER : engine->hearing.steps + 2;
 }
 
-bool easr_engine_awake(const easr_engine *engine) { return engine->listening || engine->listen_at != NEVER; }
+bool easr_engine_awake(const easr_engine *engine) { return engine->awaits || engine->listen_at != NEVER; }
+
+bool easr_engine_hears_speech(const easr_engine *engine) { return engine->awaits && engine->listener.speech_steps; }
 
 uint32_t easr_engine_partial(const easr_engine *engine, easr_word words[EASR_MAX_WORDS]) {
-    const easr_token *best = engine->listening ? easr_decoder_best(&engine->listener.decoder) : NULL;
+    const easr_token *best = engine->awaits ? easr_decoder_best(&engine->listener.decoder) : NULL;
     return best ? easr_read_words(&engine->shared, &engine->listener.decoder, best, words) : 0;
 }
 
 easr_status easr_engine_set_context(easr_engine *engine, uint32_t context) {
     const easr_bundle *bundle = &engine->bundle;
     const uint32_t *masks = (const uint32_t *)easr_bundle_section(bundle, EASR_SECTION_CONTEXTS).bytes;
-    if (context != EASR_ALL_INTENTS && context >= easr_bundle_count(bundle, EASR_NAMES_CONTEXT)) return EASR_ERR_ARGUMENT;
-    engine->listener.decoder.enabled = context == EASR_ALL_INTENTS ? NULL : masks + context * easr_bundle_mask_words(bundle);
+    if (context != EASR_ALL_INTENTS && context >= easr_bundle_count(bundle, EASR_NAMES_CONTEXT))
+        return EASR_ERR_ARGUMENT;
+    engine->context = context == EASR_ALL_INTENTS ? NULL : masks + context * easr_bundle_mask_words(bundle);
+    if (engine->awaits != ANSWER) engine->listener.decoder.enabled = engine->context;
     return EASR_OK;
 }
 
@@ -248,7 +276,10 @@ easr_status easr_engine_set_sensitivity(easr_engine *engine, uint32_t sensitivit
 
 easr_stats easr_engine_stats(const easr_engine *engine) {
     const easr_decoder *wake = &engine->spotter.decoder, *command = &engine->listener.decoder;
-    return (easr_stats){engine->samples, engine->hearing.steps, engine->steps_scored,
+    return (easr_stats){engine->samples,
+                        engine->hearing.steps,
+                        engine->steps_scored,
                         wake->token_overflows + command->token_overflows,
-                        wake->history_overflows + command->history_overflows, engine->hearing.mfcc.kernels->name};
+                        wake->history_overflows + command->history_overflows,
+                        engine->hearing.mfcc.kernels->name};
 }

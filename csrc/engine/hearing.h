@@ -21,8 +21,8 @@ typedef struct {
     int16_t bands_q8[EASR_FRAMES_PER_STEP * EASR_BANDS];
     int8_t queue[EASR_QUEUE_STEPS][EASR_FEATURES]; /* Steps not yet scored; while asleep, the pre-roll. */
     uint64_t steps, next_scored;
-    uint32_t warm_up;  /* Outputs still to come that describe steps before the start, or before a sleep. */
-    int32_t hangover;  /* Steps until the network may sleep. */
+    uint32_t warm_up; /* Outputs still to come that describe steps before the start, or before a sleep. */
+    int32_t hangover; /* Steps until the network may sleep. */
     bool asleep;
     int32_t voice_level; /* The recent peak. */
     uint32_t loud;       /* A bit for each recent step, newest lowest, that was sound at about the voice's level. */
@@ -41,7 +41,7 @@ static inline bool easr_hearing_waiting(const easr_hearing *hearing) {
 
 typedef struct {
     uint64_t step;
-    int32_t speech;
+    easr_frame_summary summary;
     const int16_t *costs;
 } easr_scored;
 

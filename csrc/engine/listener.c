@@ -42,7 +42,8 @@ bool easr_listener_explains(const easr_listener *listener, const easr_shared *sh
     const easr_decoder *decoder = &listener->decoder;
     const easr_token *best = easr_decoder_best(decoder);
     if (!in_sentence(decoder, best) || easr_timeline_age(&shared->timeline, start) >= EASR_FIT_STEPS) return false;
-    int32_t own = easr_since(listener->best_costs[decoder->step % EASR_FIT_STEPS], listener->best_costs[start % EASR_FIT_STEPS]);
+    int32_t own =
+        easr_since(listener->best_costs[decoder->step % EASR_FIT_STEPS], listener->best_costs[start % EASR_FIT_STEPS]);
     return own <= cost + EXPLAINS_SLACK;
 }
 
@@ -50,7 +51,9 @@ static void reject(const easr_listener *listener, const easr_shared *shared, eas
     const easr_timeline *timeline = &shared->timeline;
     uint32_t now = listener->decoder.step, first = listener->speech_steps ? listener->first_speech : now;
     uint32_t last = now - (uint32_t)easr_clamp(timeline->quiet, 0, easr_max(easr_since(now, first), 0));
-    *event = (easr_event){.kind = EASR_EVENT_REJECTED, .reason = reason, .start = easr_timeline_sample(timeline, first),
+    *event = (easr_event){.kind = EASR_EVENT_REJECTED,
+                          .reason = reason,
+                          .start = easr_timeline_sample(timeline, first),
                           .end = easr_timeline_sample(timeline, last)};
     const easr_token *best = easr_decoder_best(&listener->decoder);
     if (best) event->n_words = easr_read_words(shared, &listener->decoder, best, event->words);
@@ -74,7 +77,8 @@ static void decide(const easr_listener *listener, const easr_shared *shared, con
 }
 
 /* Whether the pause so far is long enough. `outline` is the best path's, if that is a whole sentence. */
-static bool paused(const easr_listener *listener, const easr_shared *shared, const easr_outline *outline, easr_gate gate) {
+static bool paused(const easr_listener *listener, const easr_shared *shared, const easr_outline *outline,
+                   easr_gate gate) {
     const easr_waits *waits = &shared->settings->waits;
     int32_t quiet = shared->timeline.quiet, extra = gate == EASR_GATE_SOUND ? EASR_MAX_LOOK_AHEAD : 0;
     if (!outline) {
@@ -86,7 +90,8 @@ static bool paused(const easr_listener *listener, const easr_shared *shared, con
     return quiet >= LAST_QUIET_STEPS && easr_timeline_age(&shared->timeline, outline->end) >= wait + extra;
 }
 
-static bool finish_unspoken(const easr_listener *listener, const easr_shared *shared, easr_gate gate, easr_event *event) {
+static bool finish_unspoken(const easr_listener *listener, const easr_shared *shared, easr_gate gate,
+                            easr_event *event) {
     int32_t waited = easr_timeline_age(&shared->timeline, listener->floor_step);
     int32_t limit = gate == EASR_GATE_HELD ? EASR_LONGEST_WAIT : shared->settings->waits.no_speech;
     /* A word that begins just before the deadline gets its time. */
@@ -109,7 +114,8 @@ bool easr_listener_finish(easr_listener *listener, const easr_shared *shared, ea
 
     easr_outline outline = {0};
     if (reached) outline = easr_outline_of(shared, decoder, &sentence, listener->floor_step);
-    if (gate == EASR_GATE_SHUT || (gate != EASR_GATE_HELD && paused(listener, shared, complete ? &outline : NULL, gate))) {
+    if (gate == EASR_GATE_SHUT ||
+        (gate != EASR_GATE_HELD && paused(listener, shared, complete ? &outline : NULL, gate))) {
         /* A sentence that trails the best path left words unexplained, and its evidence shows that. */
         if (reached && in_sentence(decoder, best))
             decide(listener, shared, &sentence, &outline, event);

@@ -8,10 +8,10 @@
 
 typedef struct {
     easr_decoder decoder;
-    bool expected;        /* A wake phrase or the caller announced it, so even silence gets an answer. */
-    uint32_t floor_step;  /* Speech before this is not the command's. */
+    bool expected;       /* A wake phrase or the caller announced it, so even silence gets an answer. */
+    uint32_t floor_step; /* Speech before this is not the command's. */
     uint32_t first_speech;
-    int32_t speech_steps; /* Since `first_speech`. */
+    int32_t speech_steps;                /* Since `first_speech`. */
     uint32_t best_costs[EASR_FIT_STEPS]; /* The best path's cost after each recent step; they wrap. */
 } easr_listener;
 

@@ -22,18 +22,21 @@ easr_outline easr_outline_of(const easr_shared *shared, const easr_decoder *deco
         evidence->phones += phones;
         evidence->steps += easr_clamp(easr_since(record->end, record->start), 0, EASR_TIMELINE_STEPS);
         evidence->cost += cost;
+        evidence->voice += easr_timeline_sum(shared->timeline.speech, record->start, record->end);
+        evidence->blur += easr_timeline_sum(shared->timeline.blur, record->start, record->end);
         if (!n_words++) outline.end = record->end;
         outline.start = record->start;
     }
     uint32_t lead_in = (uint32_t)easr_clamp(easr_since(outline.start, floor_step), 0, EASR_BEFORE_STEPS);
-    evidence->before = easr_timeline_speech(&shared->timeline, outline.start - lead_in, outline.start);
-    evidence->after = easr_timeline_speech(&shared->timeline, outline.end, decoder->step);
+    evidence->before = easr_timeline_sum(shared->timeline.speech, outline.start - lead_in, outline.start);
+    evidence->after = easr_timeline_sum(shared->timeline.speech, outline.end, decoder->step);
     evidence->worst_stretch = token->worst_stretch;
     evidence->rival = token->rival;
     return outline;
 }
 
-static uint32_t copy_words(const easr_timeline *timeline, const easr_record *const *path, int32_t length, easr_word *words) {
+static uint32_t copy_words(const easr_timeline *timeline, const easr_record *const *path, int32_t length,
+                           easr_word *words) {
     uint32_t count = 0;
     for (int32_t i = 0; i < length && count < EASR_MAX_WORDS; i++) {
         if (path[i]->kind == EASR_LABEL_WORD)
@@ -43,7 +46,8 @@ static uint32_t copy_words(const easr_timeline *timeline, const easr_record *con
     return count;
 }
 
-uint32_t easr_read_words(const easr_shared *shared, const easr_decoder *decoder, const easr_token *token, easr_word *words) {
+uint32_t easr_read_words(const easr_shared *shared, const easr_decoder *decoder, const easr_token *token,
+                         easr_word *words) {
     const easr_record *path[MAX_PATH];
     return copy_words(&shared->timeline, path, easr_decoder_path(decoder, token, path, MAX_PATH), words);
 }
@@ -81,7 +85,8 @@ static bool apply_tag(const easr_tag *tag, number *so_far, easr_event *event) {
     }
 }
 
-bool easr_read_path(const easr_shared *shared, const easr_decoder *decoder, const easr_token *token, easr_event *event) {
+bool easr_read_path(const easr_shared *shared, const easr_decoder *decoder, const easr_token *token,
+                    easr_event *event) {
     const easr_record *path[MAX_PATH];
     int32_t length = easr_decoder_path(decoder, token, path, MAX_PATH);
     event->n_words = copy_words(&shared->timeline, path, length, event->words);

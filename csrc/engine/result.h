@@ -26,6 +26,7 @@ easr_outline easr_outline_of(const easr_shared *shared, const easr_decoder *deco
 
 /* Fills the event's words, slots and times. False if it has no room for them. */
 bool easr_read_path(const easr_shared *shared, const easr_decoder *decoder, const easr_token *token, easr_event *event);
-uint32_t easr_read_words(const easr_shared *shared, const easr_decoder *decoder, const easr_token *token, easr_word *words);
+uint32_t easr_read_words(const easr_shared *shared, const easr_decoder *decoder, const easr_token *token,
+                         easr_word *words);
 
 #endif

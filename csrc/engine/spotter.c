@@ -10,7 +10,8 @@ void easr_spotter_restart(easr_spotter *spotter, uint32_t step) {
     easr_decoder_init(&spotter->decoder, step);
 }
 
-bool easr_spotter_advance(easr_spotter *spotter, const easr_shared *shared, const int16_t *costs, easr_sighting *sighting) {
+bool easr_spotter_advance(easr_spotter *spotter, const easr_shared *shared, const int16_t *costs,
+                          easr_sighting *sighting) {
     easr_decoder *decoder = &spotter->decoder;
     easr_decoder_advance(decoder, costs);
     const easr_token *no_phrase = easr_decoder_token_at(decoder, decoder->graph.start);
@@ -32,7 +33,9 @@ bool easr_spotter_take(easr_spotter *spotter, const easr_shared *shared, bool st
     /* One phrase may be the start of another. */
     int32_t wait = held->outline.open ? shared->settings->waits.brief : SETTLING_STEPS;
     if (!stream_over && easr_timeline_age(&shared->timeline, held->outline.end) < wait) return false;
-    *event = (easr_event){.kind = EASR_EVENT_WAKE, .id = held->phrase, .confidence = held->confidence,
+    *event = (easr_event){.kind = EASR_EVENT_WAKE,
+                          .id = held->phrase,
+                          .confidence = held->confidence,
                           .start = easr_timeline_sample(&shared->timeline, held->outline.start),
                           .end = easr_timeline_sample(&shared->timeline, held->outline.end),
                           .evidence = held->outline.evidence};

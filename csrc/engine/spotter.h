@@ -19,7 +19,8 @@ typedef struct {
 void easr_spotter_restart(easr_spotter *spotter, uint32_t step);
 
 /* True if a phrase ends at this step that passes its tests, and is better than the one held. */
-bool easr_spotter_advance(easr_spotter *spotter, const easr_shared *shared, const int16_t *costs, easr_sighting *sighting);
+bool easr_spotter_advance(easr_spotter *spotter, const easr_shared *shared, const int16_t *costs,
+                          easr_sighting *sighting);
 
 static inline void easr_spotter_hold(easr_spotter *spotter, const easr_sighting *sighting) {
     spotter->holding = true;

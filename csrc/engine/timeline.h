@@ -1,9 +1,10 @@
-/* What the recent steps held: how much speech the network heard in each, and how loud each was. */
+/* What the recent steps held: how much speech the network heard in each, and how clearly. */
 #ifndef EASR_TIMELINE_H
 #define EASR_TIMELINE_H
 
 #include "../bundle/bundle.h"
 #include "../frontend/features.h"
+#include "../scorer/costs.h"
 
 #define EASR_TIMELINE_STEPS 512
 #define EASR_BEFORE_STEPS 20 /* Speech this near to a sentence's start belongs with it. */
@@ -13,25 +14,26 @@ _Static_assert(EASR_LONGEST_WAIT + EASR_BEFORE_STEPS < EASR_TIMELINE_STEPS, "a s
 #define EASR_SPEECH (3 * EASR_NAT / 2)
 
 typedef struct {
-    uint64_t now; /* The next step to be searched. Searches count in its low 32 bits, and only take differences. */
+    uint64_t now;  /* The next step to be searched. Searches count in its low 32 bits, and only take differences. */
     int32_t quiet; /* Steps since the last speech. */
-    uint8_t speech[EASR_TIMELINE_STEPS];
+    uint8_t speech[EASR_TIMELINE_STEPS], blur[EASR_TIMELINE_STEPS];
 } easr_timeline;
 
-static inline void easr_timeline_add(easr_timeline *timeline, int32_t speech) {
-    timeline->speech[timeline->now++ % EASR_TIMELINE_STEPS] = (uint8_t)easr_min(speech, UINT8_MAX);
-    timeline->quiet = speech >= EASR_SPEECH ? 0 : easr_min(timeline->quiet + 1, EASR_TIMELINE_STEPS);
+static inline void easr_timeline_add(easr_timeline *timeline, easr_frame_summary summary) {
+    timeline->blur[timeline->now % EASR_TIMELINE_STEPS] = (uint8_t)summary.blur;
+    timeline->speech[timeline->now++ % EASR_TIMELINE_STEPS] = (uint8_t)easr_min(summary.speech, UINT8_MAX);
+    timeline->quiet = summary.speech >= EASR_SPEECH ? 0 : easr_min(timeline->quiet + 1, EASR_TIMELINE_STEPS);
 }
 
 static inline int32_t easr_timeline_age(const easr_timeline *timeline, uint32_t step) {
     return easr_since((uint32_t)timeline->now, step);
 }
 
-/* The speech in the steps from `first` to before `end`. */
-static inline int32_t easr_timeline_speech(const easr_timeline *timeline, uint32_t first, uint32_t end) {
+/* The sum of one of the rings, over the steps from `first` to before `end`. */
+static inline int32_t easr_timeline_sum(const uint8_t *ring, uint32_t first, uint32_t end) {
     int32_t total = 0;
     for (int32_t left = easr_min(easr_since(end, first), EASR_TIMELINE_STEPS); left > 0; left--)
-        total += timeline->speech[first++ % EASR_TIMELINE_STEPS];
+        total += ring[first++ % EASR_TIMELINE_STEPS];
     return total;
 }
 

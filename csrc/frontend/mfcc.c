@@ -2,7 +2,7 @@
 
 #define MAX_BAND_Q8 16383
 #define MAX_DCT_Q13 2048
-_Static_assert((int64_t)MAX_BAND_Q8 * MAX_DCT_Q13 * EASR_BANDS < INT32_MAX - 4096, "the DCT sums in 32 bits");
+_Static_assert((int64_t)MAX_BAND_Q8 *MAX_DCT_Q13 *EASR_BANDS < INT32_MAX - 4096, "the DCT sums in 32 bits");
 
 static bool lacks_minimum(const int32_t *values, size_t count) {
     for (size_t i = 0; i < count; i++)
@@ -21,7 +21,8 @@ bool easr_mfcc_tables_valid(const easr_mfcc_tables *tables) {
         if (!all_within(tables->dct_q13[k], EASR_BANDS, -MAX_DCT_Q13, MAX_DCT_Q13)) return false;
     return lacks_minimum((const int32_t *)&tables->fft, sizeof tables->fft / sizeof(int32_t)) &&
            easr_within(tables->hop, 1, EASR_WINDOW) && easr_within(tables->emphasis_q12, 0, 4096) &&
-           easr_within(tables->floor_q8, 0, MAX_BAND_Q8) && all_within(tables->edge_bins, EASR_BANDS + 2, 1, EASR_BINS) &&
+           easr_within(tables->floor_q8, 0, MAX_BAND_Q8) &&
+           all_within(tables->edge_bins, EASR_BANDS + 2, 1, EASR_BINS) &&
            all_within(tables->rise_q12, EASR_BINS, 0, 4096);
 }
 

@@ -1,7 +1,8 @@
 /* edge_asr: wake phrases and voice commands from 16 kHz mono audio.
  *
  * The core uses no heap, floating point, OS call or global state. Events are the same on every CPU, and for every
- * way of cutting the audio into chunks. Any number of engines may share a bundle; one engine takes one caller at a time.
+ * way of cutting the audio into chunks. Any number of engines may share a bundle; one engine takes one caller at a
+ * time.
  */
 #ifndef EASR_H
 #define EASR_H
@@ -52,7 +53,8 @@ typedef enum {
     EASR_NAMES_SOURCE /* One JSON document: the sentences that the bundle was made from. */
 } easr_names;
 
-/* Checks all of the bundle, once. `bytes` is used in place: it must be aligned, stay unchanged and outlive its engines. */
+/* Checks all of the bundle, once. `bytes` is used in place: it must be aligned, stay unchanged and outlive its engines.
+ */
 easr_status easr_bundle_open(easr_bundle *bundle, const void *bytes, size_t n_bytes);
 uint32_t easr_bundle_count(const easr_bundle *bundle, easr_names names);
 /* UTF-8 inside the bundle, or NULL if there is no such id. */
@@ -60,7 +62,13 @@ const char *easr_bundle_name(const easr_bundle *bundle, easr_names names, uint32
 
 /* Events */
 
-typedef enum { EASR_EVENT_NONE, EASR_EVENT_WAKE, EASR_EVENT_COMMAND, EASR_EVENT_REJECTED } easr_event_kind;
+typedef enum {
+    EASR_EVENT_NONE,
+    EASR_EVENT_WAKE,
+    EASR_EVENT_COMMAND,
+    EASR_EVENT_REJECTED,
+    EASR_EVENT_ANSWER /* Only after easr_engine_ask. */
+} easr_event_kind;
 
 typedef enum {
     EASR_REASON_NONE,
@@ -92,13 +100,15 @@ typedef struct {
     int32_t worst_word;    /* The highest cost for each phone in one word. */
     int32_t worst_stretch; /* The highest cost of any run of steps, in a word or between two. */
     int32_t rival;         /* How much more the best sentence with another meaning costs. */
+    int32_t blur;          /* The number of phone states that fit nearly as well as the best, summed over the steps. */
+    int32_t voice;         /* How much speech there was in the words. */
     int32_t before, after; /* How much speech there was next to the sentence. */
 } easr_evidence;
 
 typedef struct {
     easr_event_kind kind;
     easr_reason reason;
-    uint32_t id; /* The phrase of a wake, or the intent of a command. */
+    uint32_t id; /* The phrase of a wake; the intent of a command; 1 for the answer yes, and 0 for no. */
     uint32_t confidence;
     uint64_t start, end;
     uint64_t at; /* How much audio had been taken when the event came out. */
@@ -153,10 +163,14 @@ void easr_engine_reset(easr_engine *engine);
 void easr_engine_cancel(easr_engine *engine);
 /* Takes one command now, as after a wake phrase. */
 void easr_engine_listen(easr_engine *engine);
+/* Takes a yes or a no now, in place of a command. A wake phrase ends the question with no answer. */
+void easr_engine_ask(easr_engine *engine);
 /* Push-to-talk: no pause ends the command while `down`, and letting go does. */
 void easr_engine_press(easr_engine *engine, bool down);
 /* Whether a command would be taken now. */
 bool easr_engine_awake(const easr_engine *engine);
+/* Whether speech has begun that an event may answer. */
+bool easr_engine_hears_speech(const easr_engine *engine);
 /* The best words so far of an open command. They may still change. */
 uint32_t easr_engine_partial(const easr_engine *engine, easr_word words[EASR_MAX_WORDS]);
 

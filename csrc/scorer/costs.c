@@ -3,10 +3,12 @@
 #include "network.h"
 
 #define MOST (64 * EASR_NAT)
+#define NEAR_BEST (4 * EASR_NAT)
 
 const easr_cost_header *easr_costs_check(easr_span section) {
     const easr_cost_header *header = easr_span_take(&section, 1, sizeof *header);
-    if (!header || !header->n_phones || header->n_phones > EASR_MAX_PHONES || header->n_units > EASR_MAX_ROWS) return NULL;
+    if (!header || !header->n_phones || header->n_phones > EASR_MAX_PHONES || header->n_units > EASR_MAX_ROWS)
+        return NULL;
     uint32_t n_states = EASR_STATES_PER_PHONE * header->n_phones, start = 1;
     const uint16_t *ends = easr_span_take(&section, n_states, sizeof *ends);
     if (!ends) return NULL;
@@ -45,22 +47,24 @@ static int32_t advance(easr_phone_loop *loop, int32_t silence, const int16_t *st
     return best;
 }
 
-int32_t easr_costs_step(easr_phone_loop *loop, const int32_t *scores_q10, int16_t *costs) {
+easr_frame_summary easr_costs_step(easr_phone_loop *loop, const int32_t *scores_q12, int16_t *costs) {
     const easr_cost_header *header = loop->header;
     uint32_t n_units = header->n_units;
     int16_t *units = costs + EASR_COST_SILENCE, *states = units + n_units;
     int32_t best = INT32_MIN, ceiling = header->ceiling;
-    for (uint32_t unit = 0; unit < n_units; unit++) best = easr_max(best, scores_q10[unit]);
+    for (uint32_t unit = 0; unit < n_units; unit++) best = easr_max(best, scores_q12[unit]);
     for (uint32_t unit = 0; unit < n_units; unit++)
-        units[unit] = (int16_t)easr_min((best >> 10) - (scores_q10[unit] >> 10), ceiling);
+        units[unit] = (int16_t)easr_min((best >> 6) - (scores_q12[unit] >> 6), ceiling);
+    easr_frame_summary summary = {.speech = units[0]};
     for (uint32_t state = 0, unit = 1; state < EASR_STATES_PER_PHONE * header->n_phones; state++) {
         int32_t lowest = ceiling;
         for (; unit < loop->ends[state]; unit++) lowest = easr_min(lowest, units[unit]);
         states[state] = (int16_t)lowest;
+        summary.blur += lowest < NEAR_BEST;
     }
-    int32_t speech = units[0], rival = advance(loop, speech, states);
+    int32_t rival = advance(loop, summary.speech, states);
     for (uint32_t i = EASR_COST_SILENCE, count = easr_costs_count(header); i < count; i++)
         costs[i] = (int16_t)(costs[i] - rival);
     costs[EASR_COST_ANYTHING] = (int16_t)easr_min(costs[EASR_COST_SILENCE], header->speech_cost);
-    return speech;
+    return summary;
 }

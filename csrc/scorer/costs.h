@@ -16,10 +16,10 @@
 /* In the bundle it is followed by the end of each phone state's run of units, as uint16. */
 typedef struct {
     uint32_t n_units;
-    uint32_t n_phones;  /* Without silence. */
-    int32_t ceiling;    /* No unit costs more than this above the best, so that one bad step decides nothing. */
-    int32_t phone_cost; /* What the loop pays for each phone. */
-    int32_t skip_cost;  /* And for each state that it leaves out. */
+    uint32_t n_phones;   /* Without silence. */
+    int32_t ceiling;     /* No unit costs more than this above the best, so that one bad step decides nothing. */
+    int32_t phone_cost;  /* What the loop pays for each phone. */
+    int32_t skip_cost;   /* And for each state that it leaves out. */
     int32_t speech_cost; /* What "anything" pays for a step that is not silence. */
 } easr_cost_header;
 
@@ -39,7 +39,12 @@ static inline uint32_t easr_costs_count(const easr_cost_header *header) {
 
 void easr_phone_loop_init(easr_phone_loop *loop, const easr_cost_header *header);
 
-/* Writes a step's costs, and returns how much worse silence fits than the best unit. */
-int32_t easr_costs_step(easr_phone_loop *loop, const int32_t *scores_q10, int16_t *costs);
+typedef struct {
+    int32_t speech; /* How much worse silence fits than the best unit. */
+    int32_t blur;   /* How many phone states fit nearly as well as the best: few in clear speech, many in noise. */
+} easr_frame_summary;
+
+/* `scores_q12` are log likelihoods, in nats. */
+easr_frame_summary easr_costs_step(easr_phone_loop *loop, const int32_t *scores_q12, int16_t *costs);
 
 #endif

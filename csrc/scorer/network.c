@@ -59,7 +59,9 @@ bool easr_network_valid(easr_span section, uint32_t inputs, uint32_t outputs) {
 }
 
 static size_t width(const easr_layer *layer) { return layer->matrix.columns / layer->header->taps; }
-static size_t past_bytes(const easr_layer *layer) { return (layer->header->taps - 1) * layer->header->gap * width(layer); }
+static size_t past_bytes(const easr_layer *layer) {
+    return (layer->header->taps - 1) * layer->header->gap * width(layer);
+}
 
 void easr_network_layout(easr_network *network, easr_arena *arena, easr_span section, const easr_kernels *kernels) {
     const easr_network_header *header = easr_span_take(&section, 1, sizeof *header);
@@ -81,7 +83,8 @@ void easr_network_layout(easr_network *network, easr_arena *arena, easr_span sec
 }
 
 void easr_network_reset(easr_network *network) {
-    for (uint32_t i = 0; i < network->n_layers; i++) memset(network->layers[i].past, 0, past_bytes(&network->layers[i]));
+    for (uint32_t i = 0; i < network->n_layers; i++)
+        memset(network->layers[i].past, 0, past_bytes(&network->layers[i]));
 }
 
 static const int8_t *with_past(const easr_layer *layer, const int8_t *input, int8_t *gathered) {

@@ -42,7 +42,7 @@ bool easr_network_valid(easr_span section, uint32_t inputs, uint32_t outputs);
 void easr_network_layout(easr_network *network, easr_arena *arena, easr_span section, const easr_kernels *kernels);
 void easr_network_reset(easr_network *network);
 
-/* Returns the last layer's rows in Q10. They describe the input of `look_ahead` steps ago. */
+/* Returns the last layer's rows, not narrowed. They describe the input of `look_ahead` steps ago. */
 const int32_t *easr_network_step(easr_network *network, const int8_t *input);
 
 #endif

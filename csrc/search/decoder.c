@@ -3,13 +3,13 @@
 bool easr_search_options_valid(const easr_search_options *options) {
     return easr_within(options->beam, 1, EASR_COST_DEAD) && options->max_active >= 1 &&
            easr_within(options->grammar_scale_q8, 0, EASR_MAX_GRAMMAR_SCALE_Q8) &&
-           easr_within(options->word_penalty, INT16_MIN, INT16_MAX) && easr_within(options->stretch_slack, 0, INT16_MAX);
+           easr_within(options->word_penalty, INT16_MIN, INT16_MAX) &&
+           easr_within(options->stretch_slack, 0, INT16_MAX);
 }
 
 void easr_decoder_layout(easr_decoder *decoder, easr_arena *arena, const easr_graph *graph,
                          const easr_search_options *options, uint32_t max_tokens, uint32_t max_history) {
     *decoder = (easr_decoder){.graph = *graph, .options = *options, .capacity = max_tokens};
-    decoder->pinned = options->keep_start ? graph->start : EASR_NO_STATE;
     decoder->tokens.items = easr_arena_take(arena, max_tokens * sizeof(easr_token));
     decoder->previous.items = easr_arena_take(arena, max_tokens * sizeof(easr_token));
     decoder->index.bits = (uint32_t)easr_bit_length(2 * max_tokens - 1);
@@ -76,7 +76,8 @@ static void reclaim_history(easr_decoder *decoder, uint16_t in_hand) {
     easr_history *history = &decoder->history;
     for (bool counted = false;; counted = true) {
         easr_history_mark(history, in_hand);
-        for (uint32_t i = 0; i < decoder->tokens.count; i++) easr_history_mark(history, decoder->tokens.items[i].history);
+        for (uint32_t i = 0; i < decoder->tokens.count; i++)
+            easr_history_mark(history, decoder->tokens.items[i].history);
         if (easr_history_sweep(history) > history->capacity / 8) return;
         decoder->history_overflows += !counted;
         if (decoder->tokens.count > 2) {
@@ -96,7 +97,8 @@ static uint32_t mix(uint32_t hash, uint32_t value) {
 
 static void pass_label(easr_decoder *decoder, easr_token *token, uint32_t kind, uint16_t label) {
     if (easr_history_full(&decoder->history)) reclaim_history(decoder, token->history);
-    easr_record record = {token->word_start, decoder->step, token->word_cost, label, token->history, (uint8_t)kind, false};
+    easr_record record = {token->word_start, decoder->step, token->word_cost, label, token->history,
+                          (uint8_t)kind,     false};
     token->history = easr_history_add(&decoder->history, record);
     if (kind == EASR_LABEL_WORD) {
         token->wording = mix(token->wording, label);
@@ -138,12 +140,16 @@ static void begin_step(easr_decoder *decoder) {
 }
 
 void easr_decoder_init(easr_decoder *decoder, uint32_t step) {
+    decoder->pinned = decoder->options.keep_start ? decoder->graph.start : EASR_NO_STATE;
     decoder->step = step;
     decoder->base = 0;
     easr_history_reset(&decoder->history);
     begin_step(decoder);
-    easr_token start = {.state = decoder->graph.start, .word_start = step, .history = EASR_NO_RECORD,
-                        .intent = EASR_NO_INTENT, .rival = EASR_NO_RIVAL};
+    easr_token start = {.state = decoder->graph.start,
+                        .word_start = step,
+                        .history = EASR_NO_RECORD,
+                        .intent = EASR_NO_INTENT,
+                        .rival = EASR_NO_RIVAL};
     offer(decoder, &start);
     follow_epsilons(decoder);
 }
@@ -165,7 +171,8 @@ static void emit(easr_decoder *decoder, const easr_token *from, int32_t base, co
             token.word_cost = easr_clamp(token.word_cost + acoustic, -EASR_COST_DEAD, EASR_COST_DEAD);
         }
         if (arc->label) {
-            token.stretch = (int16_t)easr_clamp(token.stretch + acoustic - decoder->options.stretch_slack, 0, INT16_MAX);
+            token.stretch =
+                (int16_t)easr_clamp(token.stretch + acoustic - decoder->options.stretch_slack, 0, INT16_MAX);
             token.worst_stretch = (int16_t)easr_max(token.worst_stretch, token.stretch);
         }
         offer(decoder, &token);
@@ -228,7 +235,8 @@ int32_t easr_decoder_final_relative_cost(const easr_decoder *decoder) {
     return easr_decoder_best_final(decoder, &best) ? best.cost - easr_decoder_best(decoder)->cost : EASR_COST_DEAD;
 }
 
-int32_t easr_decoder_path(const easr_decoder *decoder, const easr_token *token, const easr_record **path, size_t capacity) {
+int32_t easr_decoder_path(const easr_decoder *decoder, const easr_token *token, const easr_record **path,
+                          size_t capacity) {
     const easr_record *records = decoder->history.records;
     size_t length = 0;
     for (uint16_t at = token->history; at != EASR_NO_RECORD; at = records[at].previous)

@@ -46,7 +46,7 @@ bool easr_search_options_valid(const easr_search_options *options);
 /* Takes pools of 8 to 16384 tokens and 8 to 65535 records from the arena. */
 void easr_decoder_layout(easr_decoder *decoder, easr_arena *arena, const easr_graph *graph,
                          const easr_search_options *options, uint32_t max_tokens, uint32_t max_history);
-/* Begins a search. `step` is the number of the first step to come. */
+/* Begins a search, on a graph that may have been changed. `step` is the number of the first step to come. */
 void easr_decoder_init(easr_decoder *decoder, uint32_t step);
 void easr_decoder_advance(easr_decoder *decoder, const int16_t *costs);
 
@@ -59,7 +59,9 @@ bool easr_decoder_reached_final(const easr_decoder *decoder);
 int32_t easr_decoder_final_relative_cost(const easr_decoder *decoder);
 const easr_token *easr_decoder_token_at(const easr_decoder *decoder, uint32_t state);
 
-/* Writes a token's records, oldest first, and returns their number; or -1 if they are not all remembered or do not fit. */
-int32_t easr_decoder_path(const easr_decoder *decoder, const easr_token *token, const easr_record **path, size_t capacity);
+/* Writes a token's records, oldest first, and returns their number; or -1 if they are not all remembered or do not fit.
+ */
+int32_t easr_decoder_path(const easr_decoder *decoder, const easr_token *token, const easr_record **path,
+                          size_t capacity);
 
 #endif

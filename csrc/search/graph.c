@@ -9,7 +9,8 @@ easr_graph easr_graph_view(const void *valid_bytes) {
 bool easr_graph_valid(const void *bytes, size_t n_bytes, const easr_label_counts *counts) {
     easr_span section = {bytes, n_bytes};
     const easr_graph_header *header = easr_span_take(&section, 1, sizeof *header);
-    if (!header || header->start >= header->n_states || !easr_span_take(&section, header->n_states, sizeof(easr_state)) ||
+    if (!header || header->start >= header->n_states ||
+        !easr_span_take(&section, header->n_states, sizeof(easr_state)) ||
         !easr_span_take(&section, 1, sizeof(easr_state)) || !easr_span_take(&section, header->n_arcs, sizeof(easr_arc)))
         return false;
     const uint32_t limits[EASR_LABEL_KINDS] = {1, counts->words, counts->tags, counts->intents, counts->intents};

@@ -37,5 +37,6 @@ uint32_t easr_history_sweep(easr_history *history) {
 
 void easr_history_shorten(easr_history *history, uint16_t last, uint32_t count) {
     for (; last != EASR_NO_RECORD && count; count--) last = history->records[last].previous;
-    if (last != EASR_NO_RECORD) history->records[last] = (easr_record){.kind = EASR_RECORD_LOST, .previous = EASR_NO_RECORD};
+    if (last != EASR_NO_RECORD)
+        history->records[last] = (easr_record){.kind = EASR_RECORD_LOST, .previous = EASR_NO_RECORD};
 }

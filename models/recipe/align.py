@@ -16,9 +16,10 @@ from .speech import FRAME, UNLABELLED, Aligned, Word, save
 SHARD = 250
 # Enough to hold the place of a word outside the dictionary. Its frames stay unlabelled.
 ROUGH_SOUNDS = {
-    "ch": "CH", "sh": "SH", "th": "TH", "ph": "F", "ng": "NG", "ck": "K", "ee": "IY", "ea": "IY", "oo": "UW", "ou": "AW",
-    "ai": "EY", "ay": "EY", "er": "ER", "gh": "", "qu": "K W", "a": "AE", "c": "K", "e": "EH", "h": "HH", "i": "IH",
-    "j": "JH", "o": "AA", "q": "K", "u": "AH", "x": "K S", "y": "IY", **{c: c.upper() for c in "bdfgklmnprstvwz"},
+    "ch": "CH", "sh": "SH", "th": "TH", "ph": "F", "ng": "NG", "ck": "K", "ee": "IY", "ea": "IY", "oo": "UW",
+    "ou": "AW", "ai": "EY", "ay": "EY", "er": "ER", "gh": "", "qu": "K W", "a": "AE", "c": "K", "e": "EH",
+    "h": "HH", "i": "IH", "j": "JH", "o": "AA", "q": "K", "u": "AH", "x": "K S", "y": "IY",
+    **{c: c.upper() for c in "bdfgklmnprstvwz"},
 }  # fmt: skip
 GUESSED = "_"
 

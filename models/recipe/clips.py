@@ -1,4 +1,4 @@
-"""Synthesise the demo's and the tests' clips. usage: python -m models.recipe.clips en_US-ljspeech-medium.onnx"""
+"""Synthesise the missing demo and test clips. usage: python -m models.recipe.clips en_US-ljspeech-medium.onnx"""
 
 import sys
 from pathlib import Path
@@ -24,6 +24,11 @@ TEST_CLIPS = {
     "computer_off": "Turn off the computer.",
     "number": "Count to two thousand three hundred and five.",
     "stop": "Stop.",
+    "yes": "Yes please.",
+    "no": "No thanks.",
+    "latte": "I'd like a large latte with oat milk.",
+    "espresso": "And a small espresso.",
+    "checkout": "That is everything.",
     "talk": "The weather was fine that morning, so we walked down to the river and watched the boats go by.",
 }
 
@@ -33,7 +38,7 @@ def main() -> None:
     steady = SynthesisConfig(noise_scale=0.3, noise_w_scale=0)
     targets = {demo.FOLDER / name: text for name, text in demo.CLIPS.items()}
     targets |= {Path("tests/clips") / f"{name}.flac": text for name, text in TEST_CLIPS.items()}
-    for path, text in targets.items():
+    for path, text in (pair for pair in targets.items() if not pair[0].exists()):
         audio = np.concatenate([chunk.audio_float_array for chunk in voice.synthesize(text, steady)])
         padding = (RATE // 2, RATE) if path.parent == demo.FOLDER else 0
         soundfile.write(

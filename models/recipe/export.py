@@ -8,19 +8,18 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from edge_asr.compiler.labels import NAT
 from edge_asr.model import folder
 from edge_asr.model.weights import Layer, Weights
 
 from .network import INPUT_LIMIT, LOOK_AHEAD, SKIP, Block, Network, Normalise
-from .scenes import Scenes, Surroundings, load_phrases
+from .scenes import Scenes
 from .speech import load_units
 from .train import Batches, load_network
 
 MAX_WEIGHT = 63
 NO_FLOOR = -(1 << 23)
 PRIOR_SHARE = 0.35  # Of each unit's log prior, divided out so that rare sounds can win.
-SILENCE_BONUS = 0.5
+SILENCE_BONUS = 1.3
 Vector = NDArray[np.float64]
 
 
@@ -102,13 +101,13 @@ def quantise(network: Network, features: Tensor, units: NDArray[np.int16]) -> We
         layers += [down, up]
     down, narrow = _narrow(network.down, wide, seen[network.down])
     bonus = -PRIOR_SHARE * np.log(prior) + SILENCE_BONUS * (np.arange(len(prior)) == 0)
-    last = _layer(network.last, narrow, NAT, bonus, taps=1, gap=1, floor=NO_FLOOR, skip_q10=0, offset_q10=0)
+    last = _layer(network.last, narrow, 2**12 / 2**10, bonus, taps=1, gap=1, floor=NO_FLOOR, skip_q10=0, offset_q10=0)
     mean_q8 = np.rint(256 * _numpy(network.feature_mean)).astype(np.int32)
     gain_q16 = np.rint(256 / (source.step * _numpy(network.feature_deviation))).astype(np.int32)
     return Weights(mean_q8, gain_q16, LOOK_AHEAD, units, [*layers, down, last])
 
 
 def export(work: Path, model: Path, seed: int) -> None:
-    batches = Batches(Scenes(load_phrases(work, held_out=True), Surroundings(work)), seed)
+    batches = Batches(Scenes(work, held_out=True), seed)
     features = torch.cat([batches[number][0] for number in range(8)])
     quantise(load_network(work), features, load_units(work)).save(model / folder.WEIGHTS)

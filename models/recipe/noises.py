@@ -17,7 +17,7 @@ LENGTH = 1 << 18
 
 
 def pick(rng: np.random.Generator, items: Sequence[Item]) -> Item:
-    return items[rng.integers(len(items))]
+    return items[int(rng.integers(len(items)))]
 
 
 def loudness(audio: Audio) -> float:

@@ -3,6 +3,7 @@
 import pickle
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -44,7 +45,7 @@ def cut_phrases(item: Aligned, tied: NDArray[np.int16]) -> list[Phrase]:
     spoken = np.flatnonzero(units != SILENCE)
     runs = np.split(spoken, np.flatnonzero(np.diff(spoken) > SHORTEST_PAUSE) + 1)
     # Keep the middle of each pause too, up to a limit: its breaths and clicks are the speaker's own silence.
-    cuts = [0, *((a[-1] + b[0]) // 2 for a, b in zip(runs, runs[1:], strict=False)), len(units)]
+    cuts = [0, *((a[-1] + b[0]) // 2 for a, b in pairwise(runs)), len(units)]
     gain, weight = 1 / loudness(item.pcm.astype(np.float32)), CORPUS_WEIGHTS.get(item.corpus, 1)
     spans = [(max(run[0] - 16, cuts[n]), min(run[-1] + 16, cuts[n + 1])) for n, run in enumerate(runs)]
     return [
@@ -52,24 +53,24 @@ def cut_phrases(item: Aligned, tied: NDArray[np.int16]) -> list[Phrase]:
     ]
 
 
-def load_phrases(work: Path, *, held_out: bool) -> list[Phrase]:
-    tied = load_units(work)
-    return [phrase for item in load_aligned(work, held_out=held_out) for phrase in cut_phrases(item, tied)]
+def _backgrounds(work: Path, held_out: bool) -> Path:
+    return work / ("held-out-backgrounds.pkl" if held_out else "backgrounds.pkl")
 
 
 def prepare_backgrounds(corpora: Path, work: Path, seed: int) -> None:
-    if not (work / "backgrounds.pkl").exists():
-        rng = np.random.default_rng(seed)
-        rooms = room_bank(corpora, rng, 1200)
-        talk = [
-            item.pcm for item in load_aligned(work, held_out=False) if item.corpus in ("LibriSpeech", "common_voice")
-        ]
-        save(work / "backgrounds.pkl", (rooms, noise_bank(corpora, talk, rooms, rng, 2400)))
+    """The held-out set has its own simulated rooms, babble and synthetic noise. The recordings are shared."""
+    for held_out, count in ((False, 2400), (True, 400)):
+        if not _backgrounds(work, held_out).exists():
+            rng = np.random.default_rng(seed + held_out)
+            rooms = room_bank(corpora, rng, count // 2)
+            items = load_aligned(work, held_out=held_out)
+            talk = [item.pcm for item in items if item.corpus in ("LibriSpeech", "common_voice")]
+            save(_backgrounds(work, held_out), (rooms, noise_bank(corpora, talk, rooms, rng, count)))
 
 
 class Surroundings:
-    def __init__(self, work: Path) -> None:
-        rooms, self.noises = pickle.loads((work / "backgrounds.pkl").read_bytes())
+    def __init__(self, work: Path, *, held_out: bool) -> None:
+        rooms, self.noises = pickle.loads(_backgrounds(work, held_out).read_bytes())
         self.rooms = [fft.rfft(room, FFT_SIZE) for room in rooms]
 
     def echo(self, rng: np.random.Generator, audio: Audio) -> Audio:
@@ -81,7 +82,7 @@ class Surroundings:
             return np.asarray(source[rng.integers(len(source) - samples) :][:samples], np.float32)
 
         mix = one() + one() * np.float32(rng.random())
-        return mix / np.float32(loudness(mix))
+        return np.asarray(mix / loudness(mix))
 
 
 @cache
@@ -116,13 +117,15 @@ def features(bands: Audio, peak_before: Audio | float = -np.inf, floor_before: A
 
 @cache
 def _dct() -> Audio:
-    return frontend.dct_q13().T.astype(np.float32) / 2**13
+    return np.asarray(frontend.dct_q13().T / 2**13, np.float32)
 
 
 class Scenes:
-    def __init__(self, phrases: list[Phrase], surroundings: Surroundings) -> None:
-        self.phrases, self.surroundings = phrases, surroundings
-        self.weights = np.cumsum([phrase.weight for phrase in phrases])
+    def __init__(self, work: Path, *, held_out: bool) -> None:
+        tied = load_units(work)
+        self.phrases = [phrase for item in load_aligned(work, held_out=held_out) for phrase in cut_phrases(item, tied)]
+        self.weights = np.cumsum([phrase.weight for phrase in self.phrases])
+        self.surroundings = Surroundings(work, held_out=held_out)
 
     def _speech(self, rng: np.random.Generator, frames: int) -> tuple[Audio, NDArray[np.int16]]:
         audio, units = np.zeros(frames * FRAME, np.float32), np.zeros(frames, np.int16)
@@ -142,7 +145,7 @@ class Scenes:
         hop = 4 * int(rng.integers(34, 51))  # Changes the tempo and keeps the pitch.
         frames = FRAMES_PER_STEP * STEPS
         audio, units = self._speech(rng, (frames * hop + WINDOW) // FRAME + 1)
-        if rng.random() < 0.5:
+        if rng.random() < 0.6:
             audio = self.surroundings.echo(rng, audio)
         audio /= np.float32(loudness(audio))
         snr_db = rng.uniform(30, 90) if rng.random() < 0.18 else rng.uniform(2, 28)
@@ -154,7 +157,7 @@ class Scenes:
             audio.reshape(-1, FRAME)[part], units[part] = 0, SILENCE
         pcm = np.rint(audio.clip(-32768, 32767)).astype(np.int16)
         bands = _front_end(2 * int(rng.integers(43, 58)), hop).bands(pcm)[:frames]
-        coloured = _colour(rng, bands / np.float32(256))
+        coloured = _colour(rng, np.divide(bands, 256, dtype=np.float32))
         # A scene is short and a stream is long, so half of the scenes begin with envelopes from an unseen past.
         peak, floor = (FRAMES_PER_STEP * extreme(coloured[::4], axis=0) for extreme in (np.max, np.min))
         past = (peak + rng.uniform(-18, 12), floor + rng.uniform(-12, 6)) if rng.random() < 0.5 else ()

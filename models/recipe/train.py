@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 
 from .network import LOOK_AHEAD, Network
-from .scenes import Scenes, Surroundings, load_phrases
+from .scenes import Scenes
 from .speech import UNLABELLED, load_units
 
 BATCH = 24
@@ -38,7 +38,7 @@ class Batches(Dataset[tuple[Tensor, Tensor]]):
 
 
 def cross_entropy(network: Network, features: Tensor, units: Tensor) -> Tensor:
-    with torch.autocast("cpu", torch.bfloat16, enabled=FAST_TYPE == torch.bfloat16):
+    with torch.autocast("cpu", torch.bfloat16, enabled=torch.bfloat16 == FAST_TYPE):
         logits: Tensor = network(features)
     logits, every_unit = logits.float(), torch.arange(logits.shape[2])
     targets = sum(weight * (units[..., frame, None] == every_unit) for frame, weight in enumerate(FRAME_WEIGHTS))
@@ -53,7 +53,7 @@ class Muon(torch.optim.Optimizer):
         super().__init__([{"params": [m for m in matrices if m.shape == shape]} for shape in shapes], {"lr": 0})
 
     @torch.no_grad()
-    def step(self, closure: Callable[[], float] | None = None) -> None:  # type: ignore[override]
+    def step(self, closure: Callable[[], float] | None = None) -> None:
         for group in self.param_groups:
             gradients = torch.stack([matrix.grad for matrix in group["params"]])
             momentum = self.state[group["params"][0]].setdefault("momentum", torch.zeros_like(gradients))
@@ -81,9 +81,7 @@ def load_network(work: Path) -> Network:
 def train(work: Path, batches: int, seed: int, threads: int) -> None:
     torch.manual_seed(seed)
     torch.set_num_threads(threads)
-    surroundings = Surroundings(work)
-    data = Batches(Scenes(load_phrases(work, held_out=False), surroundings), seed)
-    held_out = Batches(Scenes(load_phrases(work, held_out=True), surroundings), seed)
+    data, held_out = (Batches(Scenes(work, held_out=held), seed) for held in (False, True))
     checks = [held_out[number] for number in range(12)]
 
     network = Network(int(load_units(work).max()) + 1)
@@ -105,7 +103,7 @@ def train(work: Path, batches: int, seed: int, threads: int) -> None:
     for number, (features, units) in enumerate(loader, first + 1):
         network.zero_grad()
         loss = compiled(network, features, units)
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         losses.append(loss.item())
         for optimiser in optimisers:
             for group in optimiser.param_groups:

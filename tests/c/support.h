@@ -8,7 +8,7 @@
 #include "bundle/bundle.h"
 #include "host_cpu.h"
 
-#define CHECK(condition) \
+#define CHECK(condition)                                                                                               \
     ((condition) ? (void)0 : (fprintf(stderr, "%s:%d: failed: %s\n", __FILE__, __LINE__, #condition), exit(1)))
 
 static inline uint32_t random_bits(void) {

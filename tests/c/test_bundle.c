@@ -18,6 +18,7 @@ static void run(const easr_bundle *bundle, const int16_t *pcm, size_t n_samples)
     easr_engine *engine = new_engine(bundle, &config);
     easr_event event;
     easr_engine_set_context(engine, 0);
+    if (random_bits() & 1) easr_engine_ask(engine);
     for (size_t at = 0; at < n_samples;) at += easr_engine_feed(engine, pcm + at, n_samples - at, &event);
     for (int events = 0; easr_engine_flush(engine, &event); events++) CHECK(events < 100);
     free(engine);
@@ -56,12 +57,14 @@ int main(int count, char **arguments) {
     int opened = 0, rounds = atoi(arguments[3]);
     for (int round = 0; round < rounds; round++) {
         int section = round % (EASR_SECTIONS + 1);
-        uint32_t start = section < EASR_SECTIONS ? header->sections[section].offset : offsetof(easr_bundle_header, size);
+        uint32_t start =
+            section < EASR_SECTIONS ? header->sections[section].offset : offsetof(easr_bundle_header, size);
         uint32_t length = section < EASR_SECTIONS ? header->sections[section].size : sizeof *header - start;
         if (length < 4) continue;
         memcpy(bytes, whole, size);
         /* Counts and sizes lie at a section's start. */
-        uint32_t *word = (uint32_t *)(bytes + start) + random_bits() % (length > 128 && random_bits() & 1 ? 32 : length / 4);
+        uint32_t *word =
+            (uint32_t *)(bytes + start) + random_bits() % (length > 128 && random_bits() & 1 ? 32 : length / 4);
         const uint32_t changes[] = {random_bits() | 1, 1u << random_bits() % 32, *word ? *word : 1, ~*word | 1};
         *word ^= changes[random_bits() % 4];
         easr_bundle bundle;

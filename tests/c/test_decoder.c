@@ -32,7 +32,8 @@ int main(void) {
         CHECK(!easr_graph_valid(bytes, size - 1, &(easr_label_counts){COSTS, COSTS, COSTS, COSTS}));
         CHECK(!easr_graph_valid(bytes, size, &(easr_label_counts){COSTS - 1, COSTS, COSTS, COSTS}));
         easr_graph graph = easr_graph_view(bytes);
-        easr_search_options options = {EASR_COST_DEAD, (uint32_t)random_between(1, 80), EASR_MAX_GRAMMAR_SCALE_Q8, 0, 0, 2, round & 1};
+        easr_search_options options = {
+            EASR_COST_DEAD, (uint32_t)random_between(1, 80), EASR_MAX_GRAMMAR_SCALE_Q8, 0, 0, 2, round & 1};
         uint32_t max_tokens = (uint32_t)random_between(8, 60), max_history = (uint32_t)random_between(8, 100);
         easr_decoder decoder;
         easr_arena arena = {0};
@@ -45,7 +46,8 @@ int main(void) {
             for (int i = 0; i < COSTS; i++) costs[i] = (int16_t)random_between(-range, range);
             easr_decoder_advance(&decoder, costs);
             CHECK(decoder.tokens.count >= 1 && decoder.tokens.count <= max_tokens);
-            for (const easr_token *token = decoder.tokens.items; token < decoder.tokens.items + decoder.tokens.count; token++)
+            for (const easr_token *token = decoder.tokens.items; token < decoder.tokens.items + decoder.tokens.count;
+                 token++)
                 CHECK(easr_decoder_token_at(&decoder, token->state) == token);
             const easr_record *path[100];
             int32_t length = easr_decoder_path(&decoder, easr_decoder_best(&decoder), path, 100);

@@ -5,7 +5,8 @@
 static void check_multiply(const easr_kernels *kernels, uint32_t rows, uint32_t columns, int weight, int input) {
     int8_t *weights = allocate(rows * columns), *x = allocate(columns);
     int32_t *row_sums = calloc(rows, 4), *expected = calloc(rows, 4), *sums = allocate(rows * 4);
-    for (uint32_t column = 0; column < columns; column++) x[column] = (int8_t)(input ? input : random_between(-128, 127));
+    for (uint32_t column = 0; column < columns; column++)
+        x[column] = (int8_t)(input ? input : random_between(-128, 127));
     for (uint32_t row = 0; row < rows; row++) {
         for (uint32_t column = 0; column < columns; column++) {
             int value = weight ? weight : random_between(-EASR_MAX_WEIGHT, EASR_MAX_WEIGHT);
@@ -65,9 +66,11 @@ int main(int count, char **arguments) {
     for (int i = 0; i < 4; i++) {
         if (flags[i] & ~easr_host_cpu()) continue;
         const easr_kernels *kernels = easr_kernels_for(flags[i]);
-        for (uint32_t columns = 16; columns <= 144; columns += 16) check_multiply(kernels, 16 + columns % 64, columns, 0, 0);
+        for (uint32_t columns = 16; columns <= 144; columns += 16)
+            check_multiply(kernels, 16 + columns % 64, columns, 0, 0);
         for (int signs = 0; signs < 4; signs++)
-            check_multiply(kernels, 32, EASR_MAX_COLUMNS, signs & 1 ? EASR_MAX_WEIGHT : -EASR_MAX_WEIGHT, signs & 2 ? 127 : -128);
+            check_multiply(kernels, 32, EASR_MAX_COLUMNS, signs & 1 ? EASR_MAX_WEIGHT : -EASR_MAX_WEIGHT,
+                           signs & 2 ? 127 : -128);
         for (int round = 0; round < 400; round++) {
             check_rescale_and_narrow(kernels);
             check_front_end(kernels, (const void *)easr_bundle_section(&bundle, EASR_SECTION_MFCC).bytes, round);

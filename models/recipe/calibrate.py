@@ -1,0 +1,89 @@
+"""Fit the confidence tests to trials on held-out speakers, by maximum likelihood."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from edge_asr.compiler.build import Model
+from edge_asr.model import folder
+from edge_asr.model.settings import MEASURES, Judge
+
+from .trials import Trial, Trials
+
+# Each test's measures, with the sign that a weight must have: a worse fit may never raise the confidence.
+FIT = {"one": 0, "phones": 0, "brevity": 0, "steps_per_phone": 1, "blur": 0, "voice": 1, "cost": -1,
+       "cost_per_phone": -1, "cost_per_step": -1, "worst_word": -1, "worst_stretch": -1}  # fmt: skip
+COMMAND_TESTS = {
+    "fit": FIT,
+    "rival": {"one": -1, "rival": 1, "blur": -1},  # A tie passes half of the time at best.
+    "alone": {"one": 0, "before": -1, "after": -1, "brevity": -1},
+}
+WAKE_TESTS = {"fit": {**FIT, "before": -1}}
+# The trials say little beyond these sizes.
+COMMAND_CAPS = {"phones": 30.0, "steps_per_phone": 4.5, "cost": 40.0, "rival": 30.0, "before": 60.0, "after": 60.0}
+# A clear wake phrase counts inside a longer sentence too, so what precedes it can only weigh so much.
+WAKE_CAPS = {"phones": 12.0, "steps_per_phone": 4.0, "before": 12.0}
+HOURS_OF_TALK_FOR_EACH_WAKE = 0.25
+# Lets through all that any fitted judge could accept, and little else, since each event restarts the spotter.
+LENIENT_WAKE = Judge({}, {"fit": {"one": -4, "phones": 0.2, "cost": -0.25}})
+
+
+def fit(trials: list[Trial], wrong_weight: float, tests: dict[str, dict[str, int]], caps: dict[str, float]) -> Judge:
+    offered = [trial for trial in trials if trial.measures]
+    limits = np.array([caps.get(name, 1000) for name in MEASURES])
+    x = torch.tensor(np.clip(np.array([trial.measures for trial in offered]), -limits, limits))
+    spread = x.square().mean(0).sqrt() + 1e-6
+    right = torch.tensor([trial.right for trial in offered])
+    signs = torch.tensor([[test.get(name, 0) for name in MEASURES] for test in tests.values()])
+    used = torch.tensor([[name in test for name in MEASURES] for test in tests.values()])
+    raw = (0.3 * signs + 2.0 * (torch.arange(len(MEASURES)) == 0)).double().requires_grad_()
+    optimiser = torch.optim.Adam([raw], 0.05)
+    for _ in range(3000):
+        passed = torch.nn.functional.logsigmoid((x / spread) @ (raw * used).T).sum(1)
+        failed = torch.log(-torch.expm1(passed) + 1e-9)
+        loss = -torch.where(right, passed, wrong_weight * failed).sum() + 0.02 * raw.square().sum()
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+        with torch.no_grad():
+            raw[raw * signs < 0] = 0
+    weights = [dict(zip(MEASURES, row, strict=True)) for row in (raw / spread).tolist()]
+    return Judge(
+        caps,
+        {name: {m: round(row[m], 4) for m in test} for (name, test), row in zip(tests.items(), weights, strict=True)},
+    )
+
+
+def confidence(judge: Judge, trial: Trial) -> float:
+    if not trial.measures:
+        return 0
+    values = {
+        name: np.clip(value, -(cap := judge.caps.get(name, 1000)), cap)
+        for name, value in zip(MEASURES, trial.measures, strict=True)
+    }
+    sums = np.array([sum(weight * values[name] for name, weight in test.items()) for test in judge.tests.values()])
+    return float(np.exp(-np.logaddexp(0, -sums).sum()))
+
+
+def report(judge: Judge, trials: list[Trial]) -> None:
+    for kind in dict.fromkeys(trial.kind for trial in trials):
+        group = [trial for trial in trials if trial.kind == kind]
+        accepted = [trial.right for trial in group if confidence(judge, trial) >= 0.5]
+        print(f"{kind:>15}: {len(group)} trials; {sum(accepted)} accepted rightly, {accepted.count(False)} wrongly")
+
+
+def calibrate(work: Path, path: Path, seed: int) -> None:
+    model = Model.load(path)
+    lenient = replace(model.settings, command_judge=Judge({}, {}), wake_judge=LENIENT_WAKE)
+    trials = Trials(work, replace(model, settings=lenient), seed)
+    commands = list(trials.commands(grammars=500))
+    command_judge = fit(commands, 1, COMMAND_TESTS, COMMAND_CAPS)
+    report(command_judge, commands)
+    wakes, hours = trials.wakes(grammars=80, talk_seconds=600)
+    wanted_hours = HOURS_OF_TALK_FOR_EACH_WAKE * sum(trial.kind == "said" for trial in wakes)
+    wake_judge = fit(wakes, wanted_hours / hours, WAKE_TESTS, WAKE_CAPS)
+    print(f"wake phrases, with {hours:.0f} hours of talk:")
+    report(wake_judge, wakes)
+    replace(model.settings, command_judge=command_judge, wake_judge=wake_judge).save(path / folder.SETTINGS)
