@@ -20,6 +20,12 @@ bench: .venv/installed
 	$(BIN)/pip install --quiet --no-deps pvrhino==1.6.0
 	$(BIN)/python -m bench.speed "$(RECORDINGS)" --peer "$(PEER)"
 
+bench-daemon: .venv/installed .venv/test-extra
+	$(BIN)/python -m bench.daemon
+
+soak: .venv/installed .venv/test-extra
+	$(BIN)/python -m bench.soak
+
 clean:
 	rm -rf .venv build dist csrc/build *.egg-info edge_asr/binding/*.so
 
@@ -39,4 +45,4 @@ $(BIN)/pip:
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'
 	@touch $@
 
-.PHONY: demo test lint bench clean
+.PHONY: demo test lint bench bench-daemon soak clean

@@ -1,10 +1,11 @@
 """Offline wake phrases and voice commands, from typed sentences."""
 
 from .errors import AudioError, BundleError, ConfigError, EdgeAsrError, ModelError
-from .events import Command, Event, Reason, Rejected, Wake, Word
+from .events import Answer, Command, Event, Reason, Rejected, Wake, Word
 from .recognizer import Recognizer
 
 __all__ = [
+    "Answer",
     "AudioError",
     "BundleError",
     "Command",

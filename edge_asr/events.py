@@ -32,8 +32,9 @@ class _Event:
     def to_dict(self) -> dict[str, Any]:
         """The event as `edge-asr listen` prints it."""
         fields = asdict(self)
-        last = {key: fields.pop(key) for key in ("start", "end", "at", "confidence", "words") if key in fields}
-        return {"event": self.kind, **fields, **last}
+        last: list[str] = ["start", "end", "at", "confidence", "words"]
+        keys = [key for key in fields if key not in last] + [key for key in last if key in fields]
+        return {"event": self.kind, **{key: fields[key] for key in keys}}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,4 +60,12 @@ class Rejected(_Event):
     """The nearest words, which may be far from what was said."""
 
 
-Event = Wake | Command | Rejected
+@dataclass(frozen=True, kw_only=True)
+class Answer(_Event):
+    """Only after `Recognizer.ask`."""
+
+    kind: ClassVar[str] = "answer"
+    yes: bool
+
+
+Event = Wake | Command | Rejected | Answer

@@ -73,6 +73,11 @@ class Recognizer:
         with self._locked() as engine:
             lib.easr_engine_listen(engine.handle)
 
+    def ask(self) -> None:
+        """Takes a spoken yes or no now, in place of a command."""
+        with self._locked() as engine:
+            lib.easr_engine_ask(engine.handle)
+
     def press(self) -> None:
         """Push-to-talk: takes a command that no pause ends, until `release`."""
         with self._locked() as engine:
@@ -102,6 +107,12 @@ class Recognizer:
         """Whether a command would be taken now."""
         with self._locked() as engine:
             return bool(lib.easr_engine_awake(engine.handle))
+
+    @property
+    def hears_speech(self) -> bool:
+        """Whether speech has begun that an event may answer."""
+        with self._locked() as engine:
+            return bool(lib.easr_engine_hears_speech(engine.handle))
 
     @property
     def partial(self) -> tuple[Word, ...]:

@@ -2,7 +2,8 @@
 
 import hashlib
 import os
-import secrets
+import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,7 +17,7 @@ CACHED_BUNDLES = 16
 
 def write_bundle(path: Path, content: bytes) -> None:
     """By rename, since a running program may have the old file mapped."""
-    partial = path.parent / f".{secrets.token_hex(8)}.partial"
+    partial = path.parent / f".{os.urandom(8).hex()}.partial"
     try:
         with partial.open("xb") as file:
             file.write(content)
@@ -43,18 +44,25 @@ def _digest(recipe: Recipe) -> str:
     return digest.hexdigest()[:32]
 
 
-def open_bundle(config: Config) -> Bundle:
+def _compile_here(recipe: Recipe) -> bytes:
+    from .compiler.build import compile_recipe  # Running a compiled bundle must not load the compiler's libraries.
+
+    return compile_recipe(recipe).bundle
+
+
+def open_bundle(config: Config, compiler: Callable[[Recipe], bytes] = _compile_here) -> Bundle:
     if isinstance(config.source, Path):
         return Bundle(config.source)
     cached = cache_folder() / f"{_digest(config.source)}.easr"
     with suppress(BundleError):
         return Bundle(cached)
-    from .compiler.build import compile_recipe  # Running a compiled bundle must not load the compiler's libraries.
-
-    content = compile_recipe(config.source).bundle
+    content = compiler(config.source)
     with suppress(OSError, BundleError):  # A read-only system works too, and only starts slower.
         cached.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         write_bundle(cached, content)
+        for left_by_a_power_cut in cached.parent.glob(".*.partial"):
+            if left_by_a_power_cut.stat().st_mtime < time.time() - 3600:
+                left_by_a_power_cut.unlink()
         for old in sorted(cached.parent.glob("*.easr"), key=lambda path: path.stat().st_mtime)[:-CACHED_BUNDLES]:
             old.unlink()
         return Bundle(cached)

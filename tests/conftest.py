@@ -1,10 +1,12 @@
 import os
+from contextlib import closing
 
 import pytest
 
 from edge_asr import Recognizer
 from edge_asr.binding.bundle import Bundle
 
+from .audio.virtual import VirtualMicrophone
 from .support import HOME, compiled
 
 
@@ -33,3 +35,10 @@ def home():
 def home_yaml(tmp_path):
     (tmp_path / "home.yaml").write_text(HOME)
     return tmp_path / "home.yaml"
+
+
+@pytest.fixture
+def microphone(tmp_path):
+    (tmp_path / "devices").mkdir()
+    with closing(VirtualMicrophone(tmp_path / "devices")) as device:
+        yield device

@@ -93,7 +93,8 @@ def hear(listener, pcm, chunk=None):
 
 def gist(events):
     """What matters of each event, from objects or from JSON."""
-    keys = {"wake": ["phrase"], "command": ["intent", "slots"], "rejected": ["reason"]}
+    keys = {"wake": ["phrase"], "command": ["intent", "slots"], "rejected": ["reason"], "answer": ["yes"]}
+    keys |= {"confirm": keys["command"], "cancelled": ["reason"]}
     rows = [event if isinstance(event, dict) else event.to_dict() for event in events]
     return [(row["event"], *(row[key] for key in keys[row["event"]])) for row in rows]
 

@@ -49,7 +49,10 @@ def test_commands_with_no_wake_phrase(text, mode):
 
 def test_numbers_are_folded():
     assert gist(hear(recognizer(COMMANDS), scene(1, "number", 2))) == [("command", "count", {"n": 2305})]
-    halved = "intents: {count: {sentences: 'count to {n}', slots: {n: 0, unit: m}}}\nlists: {n: {range: {from: 0, to: 9999, multiplier: -0.5}}}"
+    halved = """
+    intents: {count: {sentences: 'count to {n}', slots: {n: 0, unit: m}}}
+    lists: {n: {range: {from: 0, to: 9999, multiplier: -0.5}}}
+    """
     assert gist(hear(recognizer(halved), scene(1, "number", 2))) == [("command", "count", {"n": -1152.5, "unit": "m"})]
 
 
@@ -146,6 +149,15 @@ def test_listen_stands_for_a_wake_phrase_and_cancel_drops_the_command(home):
     assert [word.text for word in home.partial] == ["dim", "the", "bedroom"]
     home.cancel()
     assert hear(home, scene("to_forty", 2)) == []
+
+
+@pytest.mark.parametrize(("said", "expected"), [("yes", ("answer", True)), ("no", ("answer", False))])
+def test_a_question_takes_one_answer_whatever_the_context(home, said, expected):
+    home.set_context("dimming")
+    home.ask()
+    assert gist(home.feed(scene(1, said, 2, said, 2))) == [expected]
+    home.ask()
+    assert [event.kind for event in hear(home, scene(1, "light_on", 2))] == ["rejected"]
 
 
 def test_the_end_of_the_stream_closes_a_command_and_starts_afresh(home):

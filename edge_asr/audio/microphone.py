@@ -1,26 +1,17 @@
 """A microphone, through PortAudio."""
 
 import queue
-from collections.abc import Iterator
+from collections.abc import Generator
 from typing import Any
 
 import numpy as np
 
 from ..errors import AudioError
 from .convert import RATE, Converter, Pcm
+from .portaudio import load_sounddevice
 
-BLOCK_SECONDS = 0.03
+BLOCK_SECONDS = 0.05
 QUEUED_BLOCKS = 200
-# An unplugged card only stops calling back, so its loss shows as a wait.
-SILENT_SECONDS = 3
-
-
-def _sounddevice() -> Any:
-    try:
-        import sounddevice
-    except OSError:
-        raise AudioError("the microphone needs PortAudio; install it with: sudo apt install libportaudio2") from None
-    return sounddevice
 
 
 def _find(sounddevice: Any, device: str | None) -> dict[str, Any]:
@@ -36,9 +27,14 @@ def _find(sounddevice: Any, device: str | None) -> dict[str, Any]:
         raise AudioError(f"{wanted}; choose with --device from: {', '.join(names)}") from None
 
 
-def read_microphone(device: str | None = None, channel: int | None = None) -> Iterator[Pcm | None]:
-    """Blocks without end. None marks a place where audio was lost."""
-    sounddevice = _sounddevice()
+def read_microphone(
+    device: str | None = None, channel: int | None = None, patience: float = 3
+) -> Generator[Pcm | None, None, None]:
+    """Blocks without end. None marks a place where audio was lost.
+
+    An unplugged card only stops calling back, so `patience` seconds with no audio count as its loss.
+    """
+    sounddevice = load_sounddevice()
     found = _find(sounddevice, device)
     name = f"the microphone {found['name']!r}"
     channels = min(found["max_input_channels"], 2 if channel is None else channel + 1)
@@ -63,7 +59,7 @@ def read_microphone(device: str | None = None, channel: int | None = None) -> It
             samplerate=rate, blocksize=round(rate * BLOCK_SECONDS), callback=take, **layout
         ):
             while True:
-                data, after_gap = blocks.get(timeout=SILENT_SECONDS)
+                data, after_gap = blocks.get(timeout=patience)
                 if after_gap:
                     yield None
                 yield converter.convert(np.frombuffer(data, np.float32).reshape(-1, channels))

@@ -40,10 +40,16 @@ def _read_header(stream: io.BufferedReader, name: str) -> Format:
         if kind == b"fmt " and len(chunk) >= 16:
             code, channels, rate, _, _, bits = struct.unpack_from("<HHIIHH", chunk)
             code = int.from_bytes(chunk[24:26], "little") if code == EXTENSIBLE else code
-            if (code, bits) not in SUBTYPES or not 0 < channels <= 64:
+            if (code, bits) not in SUBTYPES:
                 raise AudioError(f"{name} is a kind of WAV that cannot be piped; send plain PCM, or give it as a file")
             found = Format(rate, channels, SUBTYPES[code, bits], channels * bits // 8)
     raise AudioError(f"{name} has a damaged or incomplete WAV header")
+
+
+def decode(data: bytes, form: Format) -> Frames:
+    layout = {"samplerate": form.rate, "channels": form.channels, "subtype": form.subtype, "endian": "LITTLE"}
+    frames: Frames = soundfile.read(io.BytesIO(data), dtype="float32", always_2d=True, format="RAW", **layout)[0]
+    return frames
 
 
 def _blocks(stream: io.BufferedReader, held: bytes, form: Format) -> Iterator[Frames]:
@@ -52,8 +58,7 @@ def _blocks(stream: io.BufferedReader, held: bytes, form: Format) -> Iterator[Fr
         more = stream.read1(min(left, 1 << 16))  # Whatever has come, so that a live pipe has no delay.
         left, held = left - len(more), held + more
         if whole := len(held) - len(held) % form.frame_bytes:
-            layout = {"samplerate": form.rate, "channels": form.channels, "subtype": form.subtype, "endian": "LITTLE"}
-            yield soundfile.read(io.BytesIO(held[:whole]), dtype="float32", always_2d=True, format="RAW", **layout)[0]
+            yield decode(held[:whole], form)
             held = held[whole:]
         if not more:
             return

@@ -50,6 +50,10 @@ class Bundle:
         return self._names(lib.EASR_NAMES_CONTEXT)
 
     @property
+    def slots(self) -> list[str]:
+        return self._names(lib.EASR_NAMES_SLOT)
+
+    @property
     def source(self) -> str:
         """The sentences that it was made from, as a configuration in JSON."""
         return "".join(self._names(lib.EASR_NAMES_SOURCE))

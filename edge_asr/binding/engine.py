@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from ..errors import BundleError
-from ..events import Command, Event, Reason, Rejected, Wake, Word
+from ..events import Answer, Command, Event, Reason, Rejected, Wake, Word
 from .bundle import Bundle
 from .core import HOST_CPU, ffi, lib
 from .memory import Block
@@ -93,6 +93,8 @@ class Engine:
         common["confidence"] = event.confidence / lib.EASR_ONE
         if event.kind == lib.EASR_EVENT_WAKE:
             return Wake(phrase=name(lib.EASR_NAMES_PHRASE, event.id), **common)
+        if event.kind == lib.EASR_EVENT_ANSWER:
+            return Answer(yes=bool(event.id), **common)
         words = self._words(event.words, event.n_words)
         text = " ".join(word.text for word in words)
         if event.kind == lib.EASR_EVENT_REJECTED:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..binding.bundle import Bundle
 from ..config.file import load_config
+from ..daemon.settings import read_settings
 from ..recognizer import Recognizer
 from .status import DONE, printable
 
@@ -28,7 +29,8 @@ def _warning(clash: "Clash", names: list[str]) -> str:
 
 
 def _report(path: Path) -> dict[str, Any]:
-    source = load_config(path).source
+    config = load_config(path)
+    source = config.source
     if isinstance(source, Path):
         bundle, graph, warnings = Bundle(source), {}, []
     else:
@@ -39,6 +41,7 @@ def _report(path: Path) -> dict[str, Any]:
         graph = {"words": compiled.n_words, "states": compiled.n_states, "arcs": compiled.n_arcs}
         warnings = [_warning(clash, bundle.phrases) for clash in compiled.wake_clashes]
         warnings += [_warning(clash, bundle.intents) for clash in compiled.clashes]
+    read_settings(config, path, bundle, with_secrets=False)
     names = {"wake": bundle.phrases, "intents": bundle.intents, "contexts": bundle.contexts}
     sizes = {"bundle_bytes": bundle.size, "memory_bytes": Recognizer(bundle).stats.memory_bytes}
     return {"event": "check", **names, **graph, **sizes, "warnings": warnings}

@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 import shutil
 import sys
 import time
@@ -10,13 +9,13 @@ import time
 import numpy as np
 
 from ..audio.convert import Pcm
-from ..events import Command, Event, Wake
+from ..events import Event
 from ..recognizer import Recognizer
+from .lines import BOLD, readable, styled
 from .status import printable
 
 METER_CELLS, METER_FLOOR_DB = 20, -60
 REDRAW_SECONDS = 0.08
-BOLD, DIM, GREEN, YELLOW, CYAN = 1, 2, 32, 33, 36
 
 
 class Display:
@@ -37,25 +36,13 @@ class Terminal(Display):
     def __init__(self) -> None:
         self._drawn_at, self._peak, self._showing = 0.0, 1, False
 
-    @staticmethod
-    def _styled(text: str, style: int) -> str:
-        return printable(text) if os.environ.get("NO_COLOR") else f"\x1b[{style}m{printable(text)}\x1b[0m"
-
     def event(self, event: Event, source: str) -> None:
-        if isinstance(event, Wake):
-            what = f"{self._styled('wake    ', CYAN)}  {printable(event.phrase)}"
-        elif isinstance(event, Command):
-            slots = "".join(f" {name}={json.dumps(value, ensure_ascii=False)}" for name, value in event.slots.items())
-            what = f"{self._styled('command ', GREEN)}  {self._styled(event.intent, BOLD)}{printable(slots)}"
-        else:
-            nearest = f"; nearest: {event.text}" if event.text else ""
-            what = f"{self._styled('rejected', YELLOW)}  {event.reason.replace('_', ' ')}{printable(nearest)}"
         self.clear()
-        print(f"{event.start:7.2f} s  {what}  {self._styled(f'({event.confidence:.2f})', DIM)}", flush=True)
+        print(readable(event.to_dict()), flush=True)
 
     def heading(self, text: str) -> None:
         self.clear()
-        print(self._styled(text, BOLD), flush=True)
+        print(styled(text, BOLD), flush=True)
 
     def progress(self, block: Pcm, recognizer: Recognizer) -> None:
         self._peak = max(self._peak, int(np.abs(block.astype(np.int32)).max(initial=0)))

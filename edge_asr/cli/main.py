@@ -11,7 +11,7 @@ from .status import BAD_INPUT, DONE, FAILED, complain
 
 
 class _Version(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *unused: object) -> None:  # type: ignore[override]
+    def __call__(self, parser: argparse.ArgumentParser, *unused: object) -> None:
         from importlib.metadata import version
 
         print(f"edge-asr {version('edge-asr')}")
@@ -41,6 +41,10 @@ def _parser() -> argparse.ArgumentParser:
     listen.add_argument("--device", help="a part of the microphone's name")
     listen.add_argument("--context", help="enable only the intents of this context")
     listen.add_argument("--no-silence-detector", action="store_true", help="run the network on silence too")
+    daemon = command("daemon", "listen, print events and act on them, until stopped", "daemon -c home.yaml")
+    daemon.add_argument(
+        "--input", type=Path, metavar="AUDIO", help="play this file in real time, wait for its actions and exit"
+    )
     command("check", "validate a configuration and report on it", "check -c home.yaml")
     compile_ = command(
         "compile", "write a bundle, which runs without the compiler", "compile -c home.yaml -o home.easr"

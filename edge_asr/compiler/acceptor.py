@@ -1,6 +1,6 @@
 """Graphs with one label on each arc, made deterministic and minimal by kaldifst."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -45,12 +45,11 @@ class Builder:
     def arc(self, source: Hashable, label: Label | None, target: Hashable, cost: int = 0) -> None:
         self._add(self._state(source), label, cost, self._state(target))
 
-    def path(self, source: Hashable, labels: Iterable[Label], target: Hashable) -> None:
-        *first, last = list(labels) or [None]
+    def path(self, source: Hashable, labels: Sequence[Label], target: Hashable) -> None:
         state = self._state(source)
-        for label in first:
+        for label in labels[:-1]:
             self._add(state, label, 0, state := self._fst.add_state())
-        self._add(state, last, 0, self._state(target))
+        self._add(state, labels[-1] if labels else None, 0, self._state(target))
 
     def finish(self, start: Hashable, final: Hashable) -> Acceptor:
         fst = self._fst

@@ -2,23 +2,24 @@
 
 import zipfile
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from ..config.file import Recipe
-from ..config.grammar import Block, Grammar
-from ..config.tree import Text, fault
+from ..config.grammar import Block, Grammar, Scope
+from ..config.tree import Text
 from ..errors import ConfigError, ModelError
 from ..model import folder
 from ..model.frontend import mfcc_tables
 from ..model.settings import Settings
 from ..model.weights import Weights
 from . import sections
-from .acceptor import Acceptor
+from .acceptor import Arc
 from .labels import NAT, Label, Tag
 from .lexicon import Lexicon, read_dictionary
-from .network import TooLargeError
+from .network import Network, TooLargeError
 from .phone_graph import phone_graph
 from .templates import Vocabulary, expand
 from .unit_graph import unit_graph
@@ -26,6 +27,11 @@ from .word_graph import Clash, WordGraph
 
 MOST_LABELS = 65535
 Key = TypeVar("Key")
+# In every bundle with intents, so that a command can be confirmed where there is no compiler.
+ANSWERS = {
+    Text(name, ""): [Block([Text(template, "the built-in answers")], Scope())]
+    for name, template in (("no", "no [thanks]|nope|cancel|stop"), ("yes", "yes [please]|yeah|confirm"))
+}
 
 
 @dataclass(frozen=True)
@@ -53,6 +59,12 @@ class Compiled:
     clashes: list[Clash]
 
 
+class _Graph(NamedTuple):
+    packed: bytes
+    arcs: list[list[Arc]]
+    clashes: list[Clash]
+
+
 class _Ids(dict[Key, int], Generic[Key]):
     def __missing__(self, key: Key) -> int:
         if len(self) == MOST_LABELS:
@@ -72,32 +84,28 @@ class _Compiler:
             return label.value
         return self.tags[label.value] if isinstance(label.value, Tag) else self.words[label.value]
 
-    def graphs(self) -> list[tuple[Acceptor, list[Clash]] | None]:
-        """For the wake phrases, and for the commands."""
-        vocabulary, costs = Vocabulary(self.lexicon), self.model.settings.costs
-        skip_words = [vocabulary.read(text, text) for text in self.grammar.skip_words]
-        groups: list[dict[Text, list[Block]]] = [self.grammar.wake, self.grammar.intents]
-        networks = [expand(group, vocabulary) for group in groups]
-        vocabulary.require_known()
-        found: list[tuple[Acceptor, list[Clash]] | None] = []
-        for group, network, wake in zip(groups, networks, (True, False), strict=True):
-            if not group:
-                found.append(None)
-                continue
-            try:
-                words = WordGraph(network, [] if wake else skip_words, round(NAT * costs.skip_word), weighted=not wake)
-            except TooLargeError:
-                raise fault(
-                    next(iter(group)), "the sentences overlap in too many ways; use fewer optional parts"
-                ) from None
-            units = unit_graph(phone_graph(words.acceptor, self.lexicon), self.model.weights, costs, wake=wake)
-            found.append((units, words.clashes))
-        return found
+    def graph(self, network: Network, skip_words: list[list[str]], *, wake: bool) -> _Graph:
+        if not network.intents:
+            return _Graph(b"", [], [])
+        costs = self.model.settings.costs
+        try:
+            words = WordGraph(network, skip_words, round(NAT * costs.skip_word), weighted=not wake)
+        except TooLargeError:
+            raise ConfigError("the sentences overlap in too many ways; use fewer optional parts and lists") from None
+        units = unit_graph(phone_graph(words.acceptor, self.lexicon), self.model.weights, costs, wake=wake)
+        return _Graph(sections.graph(units, self.label_id), units.arcs, words.clashes)
 
     def compile(self) -> Compiled:
         grammar, weights, settings = self.grammar, self.model.weights, self.model.settings
-        graphs = self.graphs()
-        packed = [sections.graph(graph[0], self.label_id) if graph else b"" for graph in graphs]
+        vocabulary = Vocabulary(self.lexicon)
+        skip_words = [vocabulary.read(text, text) for text in grammar.skip_words]
+        groups = (grammar.wake, grammar.intents, ANSWERS if grammar.intents else {})
+        networks = [expand(group, vocabulary) for group in groups]
+        vocabulary.require_known()
+        wake = self.graph(networks[0], [], wake=True)
+        commands = self.graph(networks[1], skip_words, wake=False)
+        n_words = len(self.words)
+        answers = self.graph(networks[2], [], wake=False)
         slots: _Ids[str] = _Ids()
         values: _Ids[str] = _Ids()
         tags = sections.tags(
@@ -105,7 +113,15 @@ class _Compiler:
             for operation, slot, operand in self.tags
         )
         intents = {name: number for number, name in enumerate(grammar.intents)}
-        tables = (grammar.wake, intents, grammar.contexts, self.words, slots, values, [grammar.source])
+        tables: list[Iterable[str]] = [
+            grammar.wake,
+            intents,
+            grammar.contexts,
+            self.words,
+            slots,
+            values,
+            [grammar.source],
+        ]
         bundle = sections.bundle(
             [
                 mfcc_tables(),
@@ -113,16 +129,15 @@ class _Compiler:
                 sections.network(weights),
                 sections.costs(weights, settings.costs),
                 sections.settings(settings, float(grammar.sensitivity)),
-                *packed,
+                *(graph.packed for graph in (wake, commands, answers)),
                 tags,
                 bytes(min(map(len, self.lexicon[word])) for word in self.words),
                 sections.masks((map(intents.__getitem__, names) for names in grammar.contexts.values()), len(intents)),
                 *map(sections.names, tables),
             ]
         )
-        arcs = [state for graph in graphs if graph for state in graph[0].arcs]
-        wake_clashes, clashes = (graph[1] if graph else [] for graph in graphs)
-        return Compiled(bundle, len(self.words), len(arcs), sum(map(len, arcs)), wake_clashes, clashes)
+        arcs = wake.arcs + commands.arcs
+        return Compiled(bundle, n_words, len(arcs), sum(map(len, arcs)), wake.clashes, commands.clashes)
 
 
 def compile_grammar(grammar: Grammar, model: Model) -> Compiled:

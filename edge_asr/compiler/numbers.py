@@ -63,7 +63,9 @@ class _Speller:
             times = ((name,), (Tag(Operation.MULTIPLY, "", scale),))
             for group in range(1, min(values[-1] // scale, 999) + 1):
                 if rest := _part(values, group * scale, (group + 1) * scale):
-                    ways = [*_ways_to_say(group, first), *([[(("a",), _add(1))]] if group == 1 and first else [])]
+                    ways = list(_ways_to_say(group, first))
+                    if group == 1 and first:
+                        ways.append([(("a",), _add(1))])
                     for steps in ways:
                         self._chain(source, [*steps, times], self._rest(rest, scale_level + 1))
         for number in _part(values, 0, 1000):

@@ -78,7 +78,8 @@ def graph(acceptor: Acceptor, label_id: Callable[[Label], int]) -> bytes:
     sorter = TopologicalSorter({state: [arc.target for arc in arcs] for state, arcs in enumerate(epsilons)})
     order = list(sorter.static_order())[::-1]
     number = {state: place for place, state in enumerate(order)}
-    states, packed = [], []
+    states: list[bytes] = []
+    packed: list[bytes] = []
     for state in order:
         states.append(struct.pack("<IHh", len(packed), len(epsilons[state]), acceptor.finals.get(state, NOT_FINAL)))
         for label, cost, target in [

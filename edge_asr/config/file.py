@@ -1,15 +1,16 @@
 """A configuration file as a whole: sentences or a bundle, and the microphone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from ..errors import ConfigError
 from ..model.folder import DEFAULT_MODEL, find_model
 from . import grammar
-from .tree import MOST_BYTES, Table, as_number, as_table, as_text, fault, parse
+from .tree import MOST_BYTES, Node, Table, as_number, as_table, as_text, fault, parse
 
 BUNDLE_MAGIC = b"\x89EASR\r\n\x1a"
-DAEMON_KEYS = ("mode", "actions", "mqtt", "wyoming", "web")
+DAEMON_KEYS = ("mode", "follow_up", "context", "chimes", "record", "actions", "fallback", "mqtt", "wyoming", "web")
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Config:
     source: Recipe | Path  # Or a bundle's file.
     device: str | None = None
     channel: int | None = None
+    keys: dict[Any, Node] = field(default_factory=dict)  # All of them, for the daemon to read its own.
 
 
 def load_config(path: Path) -> Config:
@@ -40,7 +42,10 @@ def load_config(path: Path) -> Config:
 
 def parse_config(document: bytes, name: str, folder: Path) -> Config:
     """Paths in the document are relative to `folder`."""
-    root = parse(document, name)
+    return read_config(parse(document, name), folder)
+
+
+def read_config(root: Node, folder: Path) -> Config:
     if not isinstance(root, Table):
         raise fault(root, "a configuration is made of keys, such as `wake:` and `intents:`")
     keys = as_table(root, "the configuration", (*grammar.KEYS, "model", "bundle", "audio", *DAEMON_KEYS))
@@ -56,7 +61,9 @@ def parse_config(document: bytes, name: str, folder: Path) -> Config:
                 keys.get("model", root), f"'{model}' is neither a shipped model ({DEFAULT_MODEL}) nor a model's folder"
             )
         source = Recipe(grammar.read_grammar(root), found)
-    audio = as_table(keys.get("audio"), "`audio`", ("device", "channel"))
+    audio = (
+        {} if keys.get("audio") == "off" else as_table(keys.get("audio"), "`audio`", ("device", "channel", "output"))
+    )
     device = str(as_text(audio["device"], "`device`")) if "device" in audio else None
     channel = int(as_number(audio["channel"], "`channel`", 0, 63, 0)) if "channel" in audio else None
-    return Config(source, device, channel)
+    return Config(source, device, channel, keys)

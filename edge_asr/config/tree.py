@@ -26,6 +26,9 @@ class Text(str):
         text.place, text.quoted = place, quoted
         return text
 
+    def __reduce__(self) -> tuple[type[Self], tuple[str, str, bool]]:
+        return type(self), (str(self), self.place, self.quoted)
+
 
 class Items(list["Node"]):
     place: str
@@ -74,7 +77,7 @@ def _explain(error: yaml.MarkedYAMLError, name: str) -> str:
     else:
         hint = (
             "; put quotes around a sentence that starts with [ or {, or holds a colon"
-            if re.search("[[{]", line)
+            if re.search(r"[\[{]", line)
             else ""
         )
     return f"{name}, line {mark.line + 1}: not valid YAML: {error.problem}{hint}"
@@ -150,6 +153,21 @@ def as_number(node: Node, what: str, low: float, high: float, places: int = 3) -
         else f"a whole number from {low} to {high}"
     )
     raise fault(node, f"{what} must be {kind}, not '{node}'")
+
+
+def as_flag(node: Node | None, what: str) -> bool:
+    return node is not None and as_choice(node, what, ("true", "yes", "on", "false", "no", "off")) in (
+        "true",
+        "yes",
+        "on",
+    )
+
+
+def as_choice(node: Node, what: str, choices: Collection[str]) -> str:
+    text = as_text(node, what)
+    if text not in choices and text.lower() not in choices:
+        raise fault(node, f"{what} cannot be '{text}'{suggestion(text, choices)}")
+    return str(text) if text in choices else text.lower()
 
 
 def to_json(node: Node) -> str:

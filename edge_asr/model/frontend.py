@@ -23,14 +23,14 @@ def mel_edges(warp: float = 1.0) -> NDArray[np.float64]:
     """The filters' corners, in bins. `warp` stretches the axis as a shorter or longer throat would."""
     hertz = 700 * np.expm1(np.linspace(np.log1p(LOWEST_HZ / 700), np.log1p(HIGHEST_HZ / 700), BANDS + 2))
     hertz += (warp - 1) * np.minimum(hertz, 1.5 * (HIGHEST_HZ - hertz))
-    return hertz * 2 * BINS / RATE
+    return np.asarray(hertz * 2 * BINS / RATE)
 
 
 def dct_q13() -> NDArray[np.int16]:
     """An orthonormal DCT-II."""
     rows = np.cos(np.pi * np.outer(np.arange(CEPSTRA), np.arange(BANDS) + 0.5) / BANDS) * np.sqrt(2 / BANDS)
     rows[0] /= np.sqrt(2)
-    return np.rint(rows * 2**13).astype(np.int16)
+    return np.asarray(np.rint(rows * 2**13), np.int16)
 
 
 def _fixed(values: ArrayLike, bits: int, dtype: str) -> bytes:

@@ -7,7 +7,8 @@ from pathlib import Path
 FORMAT = 1
 # In the order of `measures` in csrc/engine/confidence.c.
 MEASURES = (
-    "one", "phones", "steps_per_phone", "cost", "cost_per_phone", "worst_word", "worst_stretch", "rival", "before", "after",
+    "one", "phones", "steps_per_phone", "cost", "cost_per_phone", "worst_word", "worst_stretch", "rival", "before",
+    "after", "blur", "cost_per_step", "brevity", "voice",
 )  # fmt: skip
 TESTS = ("fit", "rival", "alone")
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,7 +50,7 @@ class Weights:
     @classmethod
     def load(cls, path: Path) -> "Weights":
         with np.load(path) as file:
-            arrays = {name: array if array.ndim else int(array) for name, array in file.items()}
+            arrays: dict[str, Any] = {name: array if array.ndim else int(array) for name, array in file.items()}
         count = sum(name.startswith("weights.") for name in arrays)
         layers = [Layer(*(arrays.pop(f"{field.name}.{number}") for field in fields(Layer))) for number in range(count)]
         return cls(**arrays, layers=layers)

@@ -1,6 +1,5 @@
 """`listen` through real PortAudio and ALSA, on a virtual microphone."""
 
-import ctypes.util
 import json
 import os
 import signal
@@ -9,46 +8,18 @@ import threading
 from contextlib import contextmanager
 from pathlib import Path
 
-import numpy as np
 import pytest
-import soxr
 
 from ..support import COMMAND_LINE, HOME, LIGHT_OFF, LIGHT_ON, RATE, WOKEN, gist, run, scene
-
-needs_alsa = pytest.mark.skipif(
-    not (ctypes.util.find_library("portaudio") and Path("/usr/include/alsa/pcm_external.h").exists()),
-    reason="not installed: libportaudio2, libasound2-dev",
-)
+from .virtual import at_48_khz, needs_alsa
 
 
 @pytest.fixture
-def environment(tmp_path):
+def environment(microphone):
     """The left channel turns the light on. The right, at half the level, turns another off."""
-    plugin = tmp_path / "virtual.so"
-    subprocess.run(
-        [
-            "gcc",
-            "-shared",
-            "-fPIC",
-            "-DPIC",
-            Path(__file__).with_name("virtual_microphone.c"),
-            "-lasound",
-            "-o",
-            plugin,
-        ],
-        check=True,
-    )
-    (tmp_path / ".asoundrc").write_text(
-        f'pcm_type.virtual {{ lib "{plugin}" }}\npcm.usb_microphone {{ type virtual }}\n'
-    )
     left, right = (scene(1, "computer", name, 3)[: 5 * RATE] for name in ("light_on", "light_off"))
-    soxr.resample(np.stack([left, right // 2], 1), RATE, 48000).tofile(tmp_path / "audio.raw")
-    files = {
-        "MICROPHONE_AUDIO": tmp_path / "audio.raw",
-        "MICROPHONE_UNPLUGGED": tmp_path / "unplugged",
-        "HOME": tmp_path,
-    }
-    return {**os.environ, **{name: str(path) for name, path in files.items()}}
+    microphone.play(at_48_khz(left, right // 2))
+    return {**os.environ, **microphone.environment}
 
 
 @contextmanager
@@ -80,7 +51,7 @@ def test_a_command_is_understood_at_48_khz_in_stereo(environment, home_yaml, cha
 def test_unplugging_ends_with_a_message(environment, home_yaml):
     with listening(environment, "-c", home_yaml, "--device", "usb_microphone") as process:
         process.stdout.readline()
-        Path(environment["MICROPHONE_UNPLUGGED"]).touch()
+        Path(environment["HOME"], "unplugged").touch()
         assert "may be unplugged" in process.communicate()[1] and process.returncode == 2
 
 
@@ -92,7 +63,7 @@ def test_a_wrong_name_lists_the_microphones(environment, home_yaml):
 
 @needs_alsa
 def test_a_missing_microphone(environment, home_yaml):
-    Path(environment["MICROPHONE_UNPLUGGED"]).touch()
+    Path(environment["HOME"], "unplugged").touch()
     status, _, message = run("listen", "-c", home_yaml, "--device", "usb_microphone", env=environment)
     assert status == 2 and "microphone" in message and message.count("\n") == 1
 

@@ -1,18 +1,30 @@
 /* An ALSA capture plugin that acts like a cheap USB microphone: 48 kHz stereo s16 only, paced in real time.
- * It plays the raw file $MICROPHONE_AUDIO and then zeros, and is unplugged while the file $MICROPHONE_UNPLUGGED exists. */
+ *
+ * It plays what is written to the named pipe $MICROPHONE_AUDIO, and between that a faint hiss. Beside the pipe,
+ * a file named "unplugged", "hung" or "zeros" gives it that fault. With a file named "hasty" it has no pace of its
+ * own: it gives audio as fast as it is written, and no hiss. */
 #include <alsa/asoundlib.h>
 #include <alsa/pcm_external.h>
+#include <limits.h>
+#include <sys/ioctl.h>
 #include <sys/timerfd.h>
 
 enum { RATE = 48000, CHANNELS = 2, FRAME_BYTES = 4 };
 
 typedef struct {
     snd_pcm_ioplug_t io;
-    FILE *audio;
+    int audio, hasty;
     uint64_t captured; /* Frames since the stream was prepared. */
 } microphone;
 
-static int unplugged(void) { return access(getenv("MICROPHONE_UNPLUGGED"), F_OK) == 0; }
+static int has(const char *name) {
+    char path[PATH_MAX];
+    const char *pipe = getenv("MICROPHONE_AUDIO");
+    snprintf(path, sizeof path, "%.*s/%s", (int)(strrchr(pipe, '/') - pipe), pipe, name);
+    return access(path, F_OK) == 0;
+}
+
+static int unplugged(void) { return has("unplugged"); }
 
 static int tick_every(snd_pcm_ioplug_t *io, long long nanoseconds) {
     struct timespec period = {nanoseconds / 1000000000, nanoseconds % 1000000000};
@@ -22,14 +34,23 @@ static int tick_every(snd_pcm_ioplug_t *io, long long nanoseconds) {
 /* Brings `captured` up to date, or returns 0 if the device is gone. */
 static int catch_up(microphone *device) {
     uint64_t periods;
-    if (read(device->io.poll_fd, &periods, sizeof periods) > 0) device->captured += periods * device->io.period_size;
+    int waiting_bytes = 0;
+    int ticked = read(device->io.poll_fd, &periods, sizeof periods) > 0;
+    while (has("hung")) usleep(10000);
+    if (device->hasty && ioctl(device->audio, FIONREAD, &waiting_bytes) == 0) {
+        uint64_t frames = (uint64_t)waiting_bytes / FRAME_BYTES, period = device->io.period_size;
+        if (device->captured == device->io.appl_ptr && frames >= period) device->captured += period;
+    } else if (ticked) {
+        device->captured += periods * device->io.period_size;
+    }
     if (!unplugged()) return 1;
     snd_pcm_ioplug_set_state(&device->io, SND_PCM_STATE_DISCONNECTED);
     return 0;
 }
 
 static int on_start(snd_pcm_ioplug_t *io) {
-    return unplugged() ? -ENODEV : tick_every(io, (long long)io->period_size * 1000000000 / RATE);
+    long long period = ((microphone *)io)->hasty ? 300000 : (long long)io->period_size * 1000000000 / RATE;
+    return unplugged() ? -ENODEV : tick_every(io, period);
 }
 
 static int on_stop(snd_pcm_ioplug_t *io) { return tick_every(io, 0); }
@@ -52,31 +73,41 @@ static int on_poll(snd_pcm_ioplug_t *io, struct pollfd *files, unsigned count, u
     return 0;
 }
 
-static snd_pcm_sframes_t on_transfer(snd_pcm_ioplug_t *io, const snd_pcm_channel_area_t *areas, snd_pcm_uframes_t offset,
-                                     snd_pcm_uframes_t frames) {
-    char *out = (char *)areas->addr + offset * FRAME_BYTES;
-    size_t played = fread(out, FRAME_BYTES, frames, ((microphone *)io)->audio);
-    memset(out + played * FRAME_BYTES, 0, (frames - played) * FRAME_BYTES);
+static snd_pcm_sframes_t on_transfer(snd_pcm_ioplug_t *io, const snd_pcm_channel_area_t *areas,
+                                     snd_pcm_uframes_t offset, snd_pcm_uframes_t frames) {
+    int16_t *out = (int16_t *)areas->addr + offset * CHANNELS;
+    ssize_t played = read(((microphone *)io)->audio, out, frames * FRAME_BYTES);
+    for (size_t at = played > 0 ? (size_t)played / sizeof *out : 0; at < frames * CHANNELS; at++)
+        out[at] = (int16_t)(rand() % 61 - 30);
+    if (has("zeros")) memset(out, 0, frames * FRAME_BYTES);
     return (snd_pcm_sframes_t)frames;
 }
 
 static int on_close(snd_pcm_ioplug_t *io) {
     close(io->poll_fd);
-    fclose(((microphone *)io)->audio);
+    close(((microphone *)io)->audio);
     free(io);
     return 0;
 }
 
 SND_PCM_PLUGIN_DEFINE_FUNC(virtual) {
-    static const snd_pcm_ioplug_callback_t callbacks = {
-        .start = on_start, .stop = on_stop, .prepare = on_prepare, .pointer = on_pointer,
-        .poll_revents = on_poll, .transfer = on_transfer, .close = on_close};
+    static const snd_pcm_ioplug_callback_t callbacks = {.start = on_start,
+                                                        .stop = on_stop,
+                                                        .prepare = on_prepare,
+                                                        .pointer = on_pointer,
+                                                        .poll_revents = on_poll,
+                                                        .transfer = on_transfer,
+                                                        .close = on_close};
     if (stream != SND_PCM_STREAM_CAPTURE || unplugged()) return -ENODEV;
     microphone *device = calloc(1, sizeof *device);
     snd_pcm_ioplug_t *io = &device->io;
-    device->audio = fopen(getenv("MICROPHONE_AUDIO"), "rb");
-    *io = (snd_pcm_ioplug_t){.version = SND_PCM_IOPLUG_VERSION, .name = "virtual", .callback = &callbacks,
-                             .poll_fd = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK), .poll_events = POLLIN};
+    device->audio = open(getenv("MICROPHONE_AUDIO"), O_RDONLY | O_NONBLOCK);
+    device->hasty = has("hasty");
+    *io = (snd_pcm_ioplug_t){.version = SND_PCM_IOPLUG_VERSION,
+                             .name = "virtual",
+                             .callback = &callbacks,
+                             .poll_fd = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK),
+                             .poll_events = POLLIN};
     int status = snd_pcm_ioplug_create(io, name, stream, mode);
     if (status < 0) return status;
     snd_pcm_ioplug_set_param_list(io, SND_PCM_IOPLUG_HW_ACCESS, 1, (unsigned[]){SND_PCM_ACCESS_RW_INTERLEAVED});

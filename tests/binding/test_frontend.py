@@ -37,7 +37,7 @@ def test_a_constant_signal_is_silence(level):
     assert (FrontEnd(mfcc_tables()).bands(np.full(2000, level, np.int16)) == FLOOR_LOG2 * 256).all()
 
 
-@pytest.mark.parametrize("period", [2, 3, 16, 100])
+@pytest.mark.parametrize("period", [3, 4, 16, 100])
 def test_a_full_scale_square_wave_does_not_overflow(period):
     pcm = np.where(np.arange(2000) % period < period / 2, 32767, -32768).astype(np.int16)
     exact = mfcc.log2_bands(pcm)

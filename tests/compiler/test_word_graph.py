@@ -109,7 +109,8 @@ def test_skip_words_fit_anywhere_but_are_no_sentence():
 
 def test_a_spoken_slot_beats_a_fixed_one_and_a_capture_is_no_slot():
     graph = word_graph(
-        "intents: {a: {sentences: 'go [{x}] [{@y}] [{1..3:@n}] {4..5:m}', slots: {x: home}}}\nlists: {x: [out], y: [now]}"
+        "intents: {a: {sentences: 'go [{x}] [{@y}] [{1..3:@n}] {4..5:m}', slots: {x: home}}}\n"
+        "lists: {x: [out], y: [now]}"
     ).acceptor
     assert meanings(graph, "go now two five") == [(0, {"x": "home", "m": 5})]
     assert meanings(graph, "go out four") == [(0, {"x": "out", "m": 4})]

@@ -13,7 +13,8 @@ ALIAS_BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\
 def test_scalars_stay_words_and_only_out_is_typed():
     text = """
     intents: {a: go}
-    lists: {x: [on, no, 010, 10:30, 5, {in: Hall}, {in: a, out: 5}, {in: b, out: '5'}, {in: c, out: off}, {in: d, out: [true]}]}
+    lists: {x: [on, no, 010, 10:30, 5, {in: Hall},
+                {in: a, out: 5}, {in: b, out: '5'}, {in: c, out: off}, {in: d, out: [true]}]}
     """
     entries = grammar(text).intents["a"][0].scope.lists["x"]
     assert [json.loads(entry.value) for entry in entries] == [

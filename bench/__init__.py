@@ -1,0 +1,1 @@
+"""Measurements of speed and memory. They are not tests: their figures depend on the machine."""

@@ -1,0 +1,71 @@
+"""The daemon's memory, idle CPU and reaction times, on a virtual 48 kHz stereo microphone. Exits with 1 on a miss."""
+
+import json
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from tests.audio.virtual import NAME, VirtualMicrophone
+from tests.daemon.running import Daemon, wait_until
+from tests.support import HOME, run, scene
+
+from .processes import cpu_seconds, pss_megabytes
+from .targets import report
+
+CONFIG = f"{HOME}audio: {{device: {NAME}}}\nactions: {{set_light: {{run: [date, '+started %s.%N']}}}}"
+IDLE_SECONDS = 30
+COMMANDS = 10
+
+
+def milliseconds_to_act(daemon: Daemon, microphone: VirtualMicrophone) -> float:
+    """From the event's line on standard output until the action's program has read the clock."""
+    microphone.play(scene(0.3, "computer", "light_on"))
+    assert json.loads(daemon.output.next('"command"'))["intent"] == "set_light"
+    printed = time.time()
+    return 1000 * (float(daemon.log.next("started ").split()[1]) - printed)
+
+
+def seconds_to_recover(daemon: Daemon, microphone: VirtualMicrophone, fault: str) -> float:
+    with microphone.fault(fault):
+        daemon.notified("STATUS=the microphone")
+        time.sleep(0.3)
+    began = time.monotonic()
+    daemon.notified("STATUS=listening")
+    return time.monotonic() - began
+
+
+def main() -> int:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        os.environ["XDG_CACHE_HOME"] = scratch
+        microphone = VirtualMicrophone(folder)
+        (folder / "daemon.yaml").write_text(CONFIG)
+        run("listen", "-c", folder / "daemon.yaml", "-", input=b"")  # Fills the cache.
+        daemon = Daemon(folder, CONFIG, environment=microphone.environment)
+        daemon.notified("READY=1")
+        pids = [daemon.process.pid, *wait_until(daemon.children)]
+        time.sleep(3)
+        before = cpu_seconds(pids)
+        time.sleep(IDLE_SECONDS)
+        idle = 100 * (cpu_seconds(pids) - before) / IDLE_SECONDS
+        acting = max(milliseconds_to_act(daemon, microphone) for _ in range(COMMANDS))
+        memory = pss_megabytes(pids)
+        recovery = max(seconds_to_recover(daemon, microphone, fault) for fault in ("unplugged", "hung", "zeros"))
+        began = time.monotonic()
+        daemon.stop()
+        stopping = time.monotonic() - began
+    return report(
+        [
+            ("MB of all its processes (PSS)", memory, 70),
+            ("percent of a core in a quiet room", idle, 1),
+            (f"ms from event to action, worst of {COMMANDS}", acting, 20),
+            ("seconds to hear again after a fault, worst", recovery, 3),
+            ("seconds to end on SIGTERM", stopping, 2),
+        ]
+    )
+
+
+if __name__ == "__main__":
+    sys.exit(main())

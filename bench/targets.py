@@ -1,0 +1,5 @@
+def report(targets: list[tuple[str, float, float]]) -> bool:
+    """Prints each name, value and upper limit. True if any was missed."""
+    for name, value, limit in targets:
+        print(f"{name:48} {value:8.2f}  (at most {limit:g}){'' if value <= limit else '  MISSED'}")
+    return any(value > limit for _, value, limit in targets)

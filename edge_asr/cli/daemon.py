@@ -1,0 +1,87 @@
+"""edge-asr daemon"""
+
+import asyncio
+import json
+import logging
+import queue
+import signal
+import sys
+import threading
+from argparse import Namespace
+from collections.abc import Callable
+from contextlib import suppress
+
+from ..daemon import loading
+from ..daemon.actions.placeholders import Message
+from ..daemon.background import in_thread, stop
+from ..daemon.daemon import Daemon
+from ..errors import EdgeAsrError
+from .lines import readable
+from .status import DONE, printable
+
+MOST_UNPRINTED = 1000
+
+
+class _Printer(logging.Handler):
+    """Prints from a thread, so that a full pipe or a paused terminal cannot stop the listening."""
+
+    def __init__(self, descriptor: int) -> None:
+        super().__init__()
+        self._lines: queue.Queue[str | None] = queue.Queue(MOST_UNPRINTED)
+        self._thread = threading.Thread(target=self._print_all, args=[descriptor], daemon=True)
+        self._thread.start()
+
+    def _print_all(self, descriptor: int) -> None:
+        with suppress(OSError), open(descriptor, "w", 1, "utf-8", closefd=False) as output:
+            while (line := self._lines.get()) is not None:
+                output.write(line + "\n")
+
+    def put(self, line: str | None) -> None:
+        with suppress(queue.Full):
+            self._lines.put_nowait(line)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.put(printable(f"edge-asr: {self.format(record)}"))
+
+    def finish(self) -> None:
+        self.put(None)
+        self._thread.join(0.2)
+
+
+async def _reload_on_request(daemon: Daemon, wanted: asyncio.Event) -> None:
+    while await wanted.wait():
+        wanted.clear()
+        with suppress(EdgeAsrError):  # The daemon has said why.
+            await daemon.reload()
+
+
+async def _serve(options: Namespace, show: Callable[[Message], None]) -> None:
+    loop, task, reload = asyncio.get_running_loop(), asyncio.current_task(), asyncio.Event()
+    assert task
+    for number in (signal.SIGTERM, signal.SIGINT):
+        loop.add_signal_handler(number, task.cancel)
+    loop.add_signal_handler(signal.SIGHUP, reload.set)
+    for number in (signal.SIGUSR1, signal.SIGUSR2):
+        loop.add_signal_handler(number, lambda: None)
+    daemon = Daemon(options.config, await in_thread(lambda: loading.load(options.config, {})), options.input, show)
+    dialogue = daemon.dialogue
+    loop.add_signal_handler(signal.SIGUSR1, lambda: None if dialogue.muted else dialogue.listen())
+    loop.add_signal_handler(signal.SIGUSR2, lambda: dialogue.mute(not dialogue.muted))
+    reloading = asyncio.create_task(_reload_on_request(daemon, reload))
+    try:
+        await daemon.run()
+    finally:
+        await stop(reloading)
+
+
+def run(options: Namespace) -> int:
+    events, messages = _Printer(sys.stdout.fileno()), _Printer(sys.stderr.fileno())
+    logging.basicConfig(level=logging.INFO, format="%(message)s", handlers=[messages])
+    line: Callable[[Message], str] = readable if sys.stdout.isatty() else json.dumps
+    try:
+        with suppress(asyncio.CancelledError):
+            asyncio.run(_serve(options, lambda message: events.put(line(message))))
+    finally:
+        events.finish()
+        messages.finish()
+    return DONE

@@ -1,0 +1,1 @@
+"""Listens for months, and turns events into actions."""

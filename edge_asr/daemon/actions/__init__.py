@@ -1,0 +1,1 @@
+"""What a command sets off: a program, a request or a message."""

@@ -1,0 +1,59 @@
+"""Reads the microphone and writes frames to standard output. PortAudio can hang, and a process can be killed.
+
+usage: python -m edge_asr.daemon.capture_child '[DEVICE, CHANNEL]'
+"""
+
+import json
+import os
+import struct
+import sys
+import time
+from contextlib import closing
+
+from ..errors import AudioError
+
+HEADER = struct.Struct("<cI")
+AUDIO, OVERFLOW, ZEROS, MISSING = b"a", b"o", b"z", b"m"
+RETRY_SECONDS = 0.5
+# Some microphones give zeros whenever the room is quiet, so the first wait is the longer.
+FIRST_ZERO_SECONDS, LATER_ZERO_SECONDS = 5, 2.2
+
+
+def _send(kind: bytes, content: bytes = b"") -> None:
+    sys.stdout.buffer.write(HEADER.pack(kind, len(content)) + content)
+    sys.stdout.buffer.flush()
+
+
+def _main(device: str | None, channel: int | None) -> None:
+    from ..audio.convert import RATE
+    from ..audio.microphone import read_microphone
+    from ..audio.portaudio import rescan
+
+    patience: float = FIRST_ZERO_SECONDS
+    while True:
+        try:
+            flat_samples = 0
+            # The daemon notices a stall sooner than this.
+            with closing(read_microphone(device, channel, patience=60)) as blocks:
+                for block in blocks:
+                    if block is None:
+                        _send(OVERFLOW)
+                        continue
+                    _send(AUDIO, data := block.tobytes())
+                    if data[2:] != data[:-2]:
+                        flat_samples, patience = 0, FIRST_ZERO_SECONDS
+                    elif (flat_samples := flat_samples + len(block)) > patience * RATE:
+                        break
+            patience = LATER_ZERO_SECONDS
+            _send(ZEROS)
+        except AudioError as error:
+            _send(MISSING, str(error).encode())
+            time.sleep(RETRY_SECONDS)
+        rescan()
+
+
+if __name__ == "__main__":
+    try:
+        _main(*json.loads(sys.argv[1]))
+    except BrokenPipeError:
+        os._exit(0)

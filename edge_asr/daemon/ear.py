@@ -1,0 +1,72 @@
+"""One endless stream through recognisers that can be exchanged, with its recent audio at hand."""
+
+import io
+import wave
+from collections import deque
+from collections.abc import Iterator
+
+from ..events import Event
+from ..recognizer import Recognizer
+from .actions.placeholders import Message
+
+RATE = 16000
+KEPT_SECONDS = 22  # The wait for speech, the longest command and its closing pause.
+REPLAYED_SECONDS = 3  # Longer than a wake phrase.
+
+
+class Ear:
+    def __init__(self, recognizer: Recognizer) -> None:
+        self.recognizer = recognizer
+        self._recent: deque[bytes] = deque()
+        self._kept_samples = self._samples = 0
+        self._origin = 0  # The sample at which the recogniser's own time begins.
+        self._settled = 0  # Audio before this sample has had its events, or is to have none.
+
+    @property
+    def now(self) -> float:
+        return self._samples / RATE
+
+    def _messages(self, events: list[Event]) -> Iterator[Message]:
+        for message in (event.to_dict() for event in events):
+            for part in (message, *message.get("words", ())):
+                part.update(
+                    {key: round(part[key] + self._origin / RATE, 3) for key in ("start", "end", "at") if key in part}
+                )
+            self._settled = max(self._settled, round(message["end"] * RATE))
+            yield message
+
+    def feed(self, block: bytes) -> Iterator[Message]:
+        self._recent.append(block)
+        self._samples += len(block) // 2
+        self._kept_samples += len(block) // 2
+        while self._kept_samples > KEPT_SECONDS * RATE:
+            self._kept_samples -= len(self._recent.popleft()) // 2
+        return self._messages(self.recognizer.feed(block))
+
+    def flush(self) -> Iterator[Message]:
+        return self._messages(self.recognizer.flush())
+
+    def cancel(self) -> None:
+        self.recognizer.cancel()
+        self._settled = self._samples
+
+    def _since(self, sample: int) -> bytes:
+        return b"".join(self._recent)[2 * max(sample - (self._samples - self._kept_samples), 0) :]
+
+    def exchange(self, recognizer: Recognizer) -> Iterator[Message]:
+        """The new one hears the last seconds again, so a phrase that was under way is not lost."""
+        audio = self._since(max(self._settled, self._samples - REPLAYED_SECONDS * RATE))
+        self.recognizer, self._origin = recognizer, self._samples - len(audio) // 2
+        return self._messages(recognizer.feed(audio))
+
+    def wav(self, start: float) -> bytes:
+        """From `start` until now."""
+        with wave.open(content := io.BytesIO(), "wb") as file:
+            file.setparams((1, 2, RATE, 0, "NONE", ""))
+            file.writeframes(self._since(round(start * RATE)))
+        return content.getvalue()
+
+    def level_db(self) -> int:
+        """The peak of the last block, to the nearest 3 dB or so."""
+        samples = memoryview(self._recent[-1] if self._recent else b"").cast("h")[::3]
+        return max(3 * (max(map(abs, samples), default=0) ** 2).bit_length() - 90, -90)

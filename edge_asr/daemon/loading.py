@@ -1,0 +1,93 @@
+"""A configuration made ready to run, with any lists that were replaced at run time."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..binding.bundle import Bundle
+from ..config.file import Config, load_config, read_config
+from ..config.grammar import Grammar, Range, read_grammar
+from ..config.tree import Table, parse
+from ..errors import ConfigError
+from ..store import open_bundle
+from .compile_child import compile_in_child
+from .settings import Settings, read_settings
+
+Lists = dict[str, list[Any]]
+SHOWN_VALUES = 40
+
+
+@dataclass(frozen=True)
+class Loaded:
+    config: Config  # As in the file.
+    lists: Lists
+    bundle: Bundle
+    settings: Settings
+    sayable: dict[str, Any]
+
+
+def _as_entry(value: Any) -> Any:
+    """Plain text is a name, not a template: "Lamp (left)" is said without its brackets, and comes back with them."""
+    if isinstance(value, dict):
+        return value
+    return {"in": re.sub(r"[][(){}<>|;\\]", " ", value if isinstance(value, str) else json.dumps(value)), "out": value}
+
+
+def _with_lists(config: Config, lists: Lists, folder: Path) -> Config:
+    root, table = Table(config.keys), Table(config.keys["lists"])  # type: ignore[arg-type]
+    root.place = table.place = "the new list"
+    for name in [name for name in table if name in lists]:
+        entries = json.dumps([_as_entry(value) for value in lists[name]], ensure_ascii=False, separators=(",\n", ": "))
+        table[name] = parse(entries.encode(errors="replace"), f"the new list '{name}'")
+    root[next(key for key in root if key == "lists")] = table
+    return read_config(root, folder)
+
+
+def _sayable(grammar: Grammar) -> dict[str, Any]:
+    """For showing to people: the templates of each intent, and the first values of each list."""
+    scopes = [block.scope for blocks in grammar.intents.values() for block in blocks]
+    lists = {name: entries for scope in scopes for name, entries in scope.lists.items()}
+    return {
+        "sentences": {
+            name: [text for block in blocks for text in block.sentences] for name, blocks in grammar.intents.items()
+        },
+        "contexts": grammar.contexts,
+        "rules": {name: rule for scope in scopes for name, rule in scope.rules.items()},
+        "lists": {
+            name: [f"{entries.low} to {entries.high}"]
+            if isinstance(entries, Range)
+            else [entry.spoken for entry in entries[:SHOWN_VALUES]]
+            for name, entries in lists.items()
+        },
+    }
+
+
+def _list_names(config: Config) -> list[str]:
+    table = config.keys.get("lists")
+    return list(table) if isinstance(table, Table) else []
+
+
+def _prepare(path: Path, config: Config, lists: Lists, settings: Settings | None) -> Loaded:
+    bundle = open_bundle(_with_lists(config, lists, path.parent) if lists else config, compile_in_child)
+    source = parse(bundle.source.encode(), "the bundle's sentences")
+    assert isinstance(source, Table)
+    return Loaded(
+        config, lists, bundle, settings or read_settings(config, path, bundle), _sayable(read_grammar(source))
+    )
+
+
+def load(path: Path, lists: Lists) -> Loaded:
+    config = load_config(path)
+    return _prepare(path, config, {name: lists[name] for name in _list_names(config) if name in lists}, None)
+
+
+def replace_list(path: Path, loaded: Loaded, name: str, values: list[Any] | None) -> Loaded:
+    """None brings back the list in the file."""
+    if isinstance(loaded.config.source, Path):
+        raise ConfigError("a bundle's lists are fixed; run the daemon on the sentences themselves")
+    if name not in _list_names(loaded.config):
+        raise ConfigError(f"there is no list '{name}' under `lists`")
+    lists = {key: kept for key, kept in (loaded.lists | {name: values}).items() if kept is not None}
+    return _prepare(path, loaded.config, lists, loaded.settings)

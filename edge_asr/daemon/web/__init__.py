@@ -1,0 +1,1 @@
+"""Pages, a WebSocket and a health endpoint."""

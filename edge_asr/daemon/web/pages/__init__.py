@@ -1,0 +1,1 @@
+"""The built-in page, and the client for other pages: data only."""

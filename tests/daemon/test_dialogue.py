@@ -1,0 +1,162 @@
+"""The rules of listening, on the real engine, faster than real time."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+
+from edge_asr.binding.bundle import Bundle
+from edge_asr.config.file import parse_config
+from edge_asr.daemon.chimes import NOTES_HZ, tones
+from edge_asr.daemon.dialogue import Dialogue
+from edge_asr.daemon.settings import read_settings
+
+from ..support import COMMANDS, HOME, LIGHT_OFF, LIGHT_ON, RATE, WOKEN, clip, compiled, gist, scene
+
+CONFIRMED = HOME + "actions: {set_light: {confirm: true}}\n"
+ASKED = ("confirm", *LIGHT_ON[1:])
+
+
+def prepared(text):
+    bundle = Bundle(compiled(text).bundle)
+    return bundle, read_settings(parse_config(text.encode(), "test.yaml", Path()), Path("test.yaml"), bundle)
+
+
+class Room:
+    def __init__(self, text):
+        self.messages, self.chimes, self.utterances = [], [], []
+        self.report, self.chime = self.messages.append, self.chimes.append
+        self.dialogue = Dialogue(*prepared(text), self)
+
+    def utterance(self, message, wav, announced):
+        self.utterances.append((message["event"], soundfile.info(io.BytesIO(wav)).duration, announced))
+
+    def hear(self, pcm):
+        before = len(self.messages)
+        for at in range(0, len(pcm), 800):
+            self.dialogue.feed(pcm[at : at + 800].tobytes())
+        return gist(self.messages[before:])
+
+    def say(self, *parts):
+        return self.hear(scene(*parts))
+
+
+def test_a_follow_up_needs_no_wake_phrase_until_its_window_closes():
+    room = Room(HOME + "follow_up: 8")
+    assert room.say(1, "computer", "light_on", 7, "light_off", 9) == [WOKEN, LIGHT_ON, LIGHT_OFF]
+    assert room.dialogue.state == "asleep" and room.say("light_on", 2) == []
+
+
+def test_a_follow_up_that_begins_in_time_may_end_late():
+    assert Room(HOME + "follow_up: 1").say(1, "computer", "light_on", 0.8, "light_off", 1) == [
+        WOKEN,
+        LIGHT_ON,
+        LIGHT_OFF,
+    ]
+
+
+def test_a_command_marked_confirm_waits_for_a_yes():
+    room = Room(CONFIRMED)
+    assert room.say(1, "computer", "light_on", 6) == [WOKEN, ASKED] and room.dialogue.state == "confirming"
+    assert room.say("yes", 1.5) == [LIGHT_ON] and room.messages[-1]["confirmed"]
+    assert room.say("yes", 2) == []
+
+
+@pytest.mark.parametrize(
+    ("reply", "reason"),
+    [(["no"], "declined"), ([9], "no_answer"), (["talk", 4], "no_answer"), (["computer", 0.5], "interrupted")],
+)
+def test_anything_but_a_yes_cancels_it(reply, reason):
+    heard = Room(CONFIRMED).say(1, "computer", "light_on", 1, *reply, 1.5, "yes", 2)
+    assert ("cancelled", reason) in heard and LIGHT_ON not in heard
+
+
+def test_a_question_that_a_client_reads_aloud_does_not_answer_itself():
+    room = Room(CONFIRMED)
+    room.say(1, "computer", "light_on", 1)
+    room.dialogue.speaking(60)
+    assert room.say(5, "yes", 5) == []
+    room.dialogue.speaking(0)
+    assert room.say(4, "yes", 1.5) == [LIGHT_ON]
+
+
+@pytest.mark.parametrize("text", [HOME, COMMANDS])
+def test_announced_speech_is_not_obeyed_even_as_it_ends(text):
+    room, said = Room(text), ["computer", "light_on"] if text == HOME else ["light_on"]
+    room.dialogue.speaking(len(scene(1, *said)) / RATE)
+    assert room.say(1, *said, 2) == []
+    assert room.say(*said, 1)[-1] == LIGHT_ON
+
+
+def test_mute():
+    room = Room(HOME)
+    room.say(1, "computer")
+    room.dialogue.mute(True)
+    assert room.say("light_on", 1, "computer", "light_on", 1) == []
+    assert room.dialogue.status() == {"level_db": -90, "partial": ""}
+    with pytest.raises(ValueError, match="muted"):
+        room.dialogue.listen()
+    room.dialogue.mute(False)
+    assert room.say(1, "computer", "light_off", 1) == [WOKEN, LIGHT_OFF]
+
+
+def test_contexts_switch_by_action_and_fall_back_when_idle():
+    room = Room(COMMANDS + "context: {default: dimming, timeout: 10}\nactions: {dim: {context: lights}}")
+    assert LIGHT_ON not in room.say(1, "light_on", 2)
+    assert room.say("unfinished", "to_forty", 7, "light_on", 7, "light_off", 7)[1:] == [LIGHT_ON, LIGHT_OFF]
+    assert LIGHT_ON not in room.say(4, "light_on", 2) and room.dialogue.context == "dimming"
+
+
+@pytest.mark.parametrize("place", [0.1, 0.5, 0.95])
+def test_an_utterance_with_a_gap_is_dropped(place):
+    room, cut = Room(COMMANDS), int(place * len(clip("light_on")))
+    pcm = scene(1, "light_on", 2)
+    heard = room.hear(pcm[: RATE + cut])
+    room.dialogue.gap()
+    assert "command" not in [kind for kind, *_ in heard + room.hear(pcm[RATE + cut :])]
+    assert room.say("light_off", 1) == [LIGHT_OFF]
+
+
+def test_what_follows_a_gap_may_have_lost_its_negation():
+    room = Room(COMMANDS)
+    room.say(2)
+    room.dialogue.gap()
+    assert room.say("light_on", 2) == []
+
+
+@pytest.mark.parametrize("text", [HOME, COMMANDS])
+def test_a_reload_at_any_moment_loses_and_doubles_nothing(text):
+    pcm = scene(4, *(["computer"] if text == HOME else []), "light_on", 3)
+    for moment in range(int(3.9 * RATE), len(pcm) - RATE, 2400):
+        room = Room(text)
+        room.hear(pcm[:moment])
+        room.dialogue.replace(*prepared(text.replace("shut_down", "halt")))
+        room.hear(pcm[moment:])
+        assert gist(room.messages) == [WOKEN, LIGHT_ON][text != HOME :]
+        assert room.messages[-1]["end"] == pytest.approx(len(pcm) / RATE - 3, abs=0.2)
+    assert room.say(*(["computer"] if text == HOME else []), "computer_off", 1)[-1] == ("command", "halt", {})
+
+
+def test_the_wake_chime_sounds_only_if_the_speaker_waits():
+    room = Room(HOME)
+    room.say(1, "computer", "light_on", 1, "computer", 1.5, "negated", 3)
+    assert room.chimes == ["success", "wake", "refusal"]
+
+
+@pytest.mark.parametrize("name", NOTES_HZ)
+def test_a_chime_is_not_heard_as_speech_and_costs_no_command(name):
+    chime, pcm = np.frombuffer(tones(name, RATE), np.int16), scene(1, "computer", 0.6, "light_on", 1)
+    assert Room(HOME + "mode: always").hear(scene(3) + np.pad(chime, (RATE, 2 * RATE - len(chime)))) == []
+    for delay in (0.3, 0.55):
+        at = RATE + len(clip("computer")) + int(delay * RATE)
+        assert Room(HOME).hear(pcm + np.pad(chime, (at, len(pcm) - at - len(chime)))) == [WOKEN, LIGHT_ON]
+
+
+def test_no_audio_is_kept_unless_configured_and_only_announced_speech_may_be_handed_on():
+    parts = (1, "negated", 3, "computer", "negated", 3)
+    quiet, keeping = Room(HOME + "mode: always"), Room(HOME + "mode: always\nfallback: {run: [cat]}")
+    assert quiet.say(*parts) == keeping.say(*parts) and quiet.utterances == []
+    assert [(kind, announced) for kind, _, announced in keeping.utterances] == [("rejected", False), ("rejected", True)]
+    assert all(0 < seconds - len(clip("negated")) / RATE < 2 for _, seconds, _ in keeping.utterances)
