@@ -5,6 +5,7 @@ import os
 import sys
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 
 from tests.audio.virtual import NAME, VirtualMicrophone
@@ -27,10 +28,10 @@ def milliseconds_to_act(daemon: Daemon, microphone: VirtualMicrophone) -> float:
     return 1000 * (float(daemon.log.next("started ").split()[1]) - printed)
 
 
-def seconds_to_recover(daemon: Daemon, microphone: VirtualMicrophone, fault: str) -> float:
+def seconds_to_recover(daemon: Daemon, microphone: VirtualMicrophone, fault: str, seconds: float) -> float:
     with microphone.fault(fault):
         daemon.notified("STATUS=the microphone")
-        time.sleep(0.3)
+        time.sleep(seconds)
     began = time.monotonic()
     daemon.notified("STATUS=listening")
     return time.monotonic() - began
@@ -52,7 +53,8 @@ def main() -> int:
         idle = 100 * (cpu_seconds(pids) - before) / IDLE_SECONDS
         acting = max(milliseconds_to_act(daemon, microphone) for _ in range(COMMANDS))
         memory = pss_megabytes(pids)
-        recovery = max(seconds_to_recover(daemon, microphone, fault) for fault in ("unplugged", "hung", "zeros"))
+        faults = product(("unplugged", "hung", "zeros"), (0.3, 1.1, 2.9))
+        recovery = max(seconds_to_recover(daemon, microphone, *fault) for fault in faults)
         began = time.monotonic()
         daemon.stop()
         stopping = time.monotonic() - began

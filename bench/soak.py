@@ -72,7 +72,7 @@ class Soak:
         with self.microphone.fault("unplugged"):
             wait_until(lambda: not self.daemon.health()["ok"])
         self.microphone.discard()
-        self.microphone.play(scene(2))
+        self.microphone.play(scene(3))
         wait_until(lambda: self.daemon.health()["ok"])
 
     def reload(self) -> None:
@@ -96,6 +96,12 @@ class Soak:
     def measure(self) -> None:
         pids = [self.daemon.process.pid, *self.daemon.children("capture_child")]
         self.footprints.append((pss_megabytes(pids), descriptors(pids)))
+
+    def stop(self) -> None:
+        for client in self.slow_clients:
+            client.close()
+        self.broker.stop()
+        self.daemon.stop()
 
     def run(self, scenes: int) -> None:
         plan = [
@@ -124,17 +130,15 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as running:
         os.environ["XDG_CACHE_HOME"] = scratch
         soak = Soak(Path(scratch))
-        for stop in (soak.broker.stop, soak.daemon.stop, lambda: [client.close() for client in soak.slow_clients]):
-            running.callback(stop)
+        running.callback(soak.stop)
         soak.run(round(hours * 3600 / SCENE_SECONDS))
         time.sleep(0.5)
         health, left_over = soak.daemon.health(), soak.daemon.output.new.qsize()
         acted = [json.loads(line)["at"] for line in Path(scratch, "acted").read_text().splitlines()]
     lines = (line.split(" ", 1) for subscription in soak.subscriptions for line in subscription.all)
     published = [json.loads(payload)["at"] for topic, payload in lines if topic == "acted"]
-    print(
-        f"{health['audio_seconds'] / 3600:.1f} hours in {(time.monotonic() - began) / 60:.0f} minutes, with {dict(soak.faults)}"
-    )
+    print(f"{health['audio_seconds'] / 3600:.1f} hours in {(time.monotonic() - began) / 60:.0f} minutes")
+    print(f"with: {dict(soak.faults)}")
     print(f"counters: {health['counters']}; slow clients dropped: {health['web_clients_dropped']}")
     fifth = max(len(soak.footprints) // 5, 1)
     early, late = (

@@ -1,5 +1,6 @@
 """A microphone, through PortAudio."""
 
+import math
 import queue
 from collections.abc import Generator
 from typing import Any
@@ -10,8 +11,34 @@ from ..errors import AudioError
 from .convert import RATE, Converter, Pcm
 from .portaudio import load_sounddevice
 
-BLOCK_SECONDS = 0.05
-QUEUED_BLOCKS = 200
+BLOCK_SECONDS = 0.08
+MOST_QUEUED = 125
+# Waking threads and processes is most of the cost of a quiet room, so quiet blocks are passed on several at a time.
+QUIET_BATCH = 6
+PROMPT_BLOCKS = 30  # After a sound, long enough for any pause that ends a command.
+FLOOR_RISE = 1.02
+
+
+class _Inbox:
+    """Filled by PortAudio's thread, which must never wait."""
+
+    def __init__(self) -> None:
+        self.batches: queue.Queue[tuple[bytes, bool]] = queue.Queue(MOST_QUEUED)  # With whether a gap precedes each.
+        self._held: list[bytes] = []
+        self._after_gap, self._prompt, self._floor = False, PROMPT_BLOCKS, math.inf
+
+    def take(self, data: Any, frames: int, time: Any, status: Any) -> None:
+        if status.input_overflow:
+            self._held, self._after_gap = [], True
+        self._held.append(bytes(data))
+        samples = np.frombuffer(self._held[-1], np.float32)
+        energy = float(samples.dot(samples)) + 1e-9
+        self._floor = min(self._floor * FLOOR_RISE, energy)
+        self._prompt = PROMPT_BLOCKS if energy > 2 * self._floor else max(self._prompt - 1, 0)
+        if self._prompt or len(self._held) == QUIET_BATCH:
+            if not (full := self.batches.full()):
+                self.batches.put((b"".join(self._held), self._after_gap))
+            self._held, self._after_gap = [], full
 
 
 def _find(sounddevice: Any, device: str | None) -> dict[str, Any]:
@@ -45,21 +72,13 @@ def read_microphone(
     except sounddevice.PortAudioError:
         rate = found["default_samplerate"]
     converter = Converter(name, rate, channels, channel)
-    blocks: queue.Queue[tuple[bytes, bool]] = queue.Queue(QUEUED_BLOCKS)
-    dropped = False
-
-    def take(data: Any, frames: int, time: Any, status: Any) -> None:
-        nonlocal dropped
-        if not (full := blocks.full()):
-            blocks.put((bytes(data), dropped or status.input_overflow))
-        dropped = full
-
+    inbox = _Inbox()
     try:
         with sounddevice.RawInputStream(
-            samplerate=rate, blocksize=round(rate * BLOCK_SECONDS), callback=take, **layout
+            samplerate=rate, blocksize=round(rate * BLOCK_SECONDS), callback=inbox.take, **layout
         ):
             while True:
-                data, after_gap = blocks.get(timeout=patience)
+                data, after_gap = inbox.batches.get(timeout=patience)
                 if after_gap:
                     yield None
                 yield converter.convert(np.frombuffer(data, np.float32).reshape(-1, channels))

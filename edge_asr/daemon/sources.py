@@ -14,7 +14,7 @@ from .settings import Microphone
 
 BYTES_A_SECOND = 32000
 FILE_BLOCK_BYTES = BYTES_A_SECOND // 50
-STALL_SECONDS = 1
+STALL_SECONDS = 1.2
 START_SECONDS = 20  # Importing NumPy takes many seconds on a Pi Zero.
 
 
@@ -47,7 +47,7 @@ async def microphone(settings: Microphone) -> AsyncGenerator[Item, None]:
                     kind, size = capture_child.HEADER.unpack(await child.stdout.readexactly(capture_child.HEADER.size))
                     content = await child.stdout.readexactly(size)
                 # Opening a device may take longer than a block may.
-                patience = STALL_SECONDS if kind == capture_child.AUDIO else 3 * STALL_SECONDS
+                patience = STALL_SECONDS if kind == capture_child.AUDIO else 2 * STALL_SECONDS
                 yield content if kind == capture_child.AUDIO else Gap(PROBLEMS.get(kind) or content.decode())
         except TimeoutError:
             pause = 0.0

@@ -28,7 +28,7 @@ class VirtualMicrophone:
     def __init__(self, folder):
         self.folder, source = folder, Path(__file__).with_name("virtual_microphone.c")
         subprocess.run(
-            ["gcc", "-shared", "-fPIC", "-DPIC", source, "-lasound", "-o", folder / "virtual.so"], check=True
+            ["gcc", "-O2", "-shared", "-fPIC", "-DPIC", source, "-lasound", "-o", folder / "virtual.so"], check=True
         )
         self.list_devices(NAME)
         os.mkfifo(folder / "audio")

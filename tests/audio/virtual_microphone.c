@@ -77,8 +77,9 @@ static snd_pcm_sframes_t on_transfer(snd_pcm_ioplug_t *io, const snd_pcm_channel
                                      snd_pcm_uframes_t offset, snd_pcm_uframes_t frames) {
     int16_t *out = (int16_t *)areas->addr + offset * CHANNELS;
     ssize_t played = read(((microphone *)io)->audio, out, frames * FRAME_BYTES);
+    uint32_t hiss = (uint32_t)rand();
     for (size_t at = played > 0 ? (size_t)played / sizeof *out : 0; at < frames * CHANNELS; at++)
-        out[at] = (int16_t)(rand() % 61 - 30);
+        out[at] = (int16_t)((int32_t)(hiss = hiss * 1664525 + 1013904223) >> 26);
     if (has("zeros")) memset(out, 0, frames * FRAME_BYTES);
     return (snd_pcm_sframes_t)frames;
 }
