@@ -1,4 +1,4 @@
-/* The bundle's sections. docs/formats.md describes the bytes. */
+/* The bundle's sections. docs/architecture.md gives the overview. */
 #ifndef EASR_BUNDLE_H
 #define EASR_BUNDLE_H
 

@@ -1,4 +1,4 @@
-"""The bytes of a bundle. The C headers named here define each layout, and docs/formats.md gives the overview."""
+"""The bytes of a bundle. The C headers named here define each layout, and docs/architecture.md gives the overview."""
 
 import struct
 import zlib

@@ -25,9 +25,12 @@ WAKE_TESTS = {"fit": {**FIT, "before": -1}}
 COMMAND_CAPS = {"phones": 30.0, "steps_per_phone": 4.5, "cost": 40.0, "rival": 30.0, "before": 60.0, "after": 60.0}
 # A clear wake phrase counts inside a longer sentence too, so what precedes it can only weigh so much.
 WAKE_CAPS = {"phones": 12.0, "steps_per_phone": 4.0, "before": 12.0}
-HOURS_OF_TALK_FOR_EACH_WAKE = 0.25
+# The trials hold far more traps than real use does, and their phrases are made of words that talk is full of.
+# These two set how much a wrong result weighs in the fit, and so how strict the default sensitivity is.
+WRONG_COMMAND_WEIGHT = 0.6
+HOURS_OF_TALK_FOR_EACH_WAKE = 0.025
 # Lets through all that any fitted judge could accept, and little else, since each event restarts the spotter.
-LENIENT_WAKE = Judge({}, {"fit": {"one": -4, "phones": 0.2, "cost": -0.25}})
+LENIENT_WAKE = Judge({}, {"fit": {"one": -3, "phones": 0.3, "cost": -0.2}})
 
 
 def fit(trials: list[Trial], wrong_weight: float, tests: dict[str, dict[str, int]], caps: dict[str, float]) -> Judge:
@@ -79,7 +82,7 @@ def calibrate(work: Path, path: Path, seed: int) -> None:
     lenient = replace(model.settings, command_judge=Judge({}, {}), wake_judge=LENIENT_WAKE)
     trials = Trials(work, replace(model, settings=lenient), seed)
     commands = list(trials.commands(grammars=500))
-    command_judge = fit(commands, 1, COMMAND_TESTS, COMMAND_CAPS)
+    command_judge = fit(commands, WRONG_COMMAND_WEIGHT, COMMAND_TESTS, COMMAND_CAPS)
     report(command_judge, commands)
     wakes, hours = trials.wakes(grammars=80, talk_seconds=600)
     wanted_hours = HOURS_OF_TALK_FOR_EACH_WAKE * sum(trial.kind == "said" for trial in wakes)

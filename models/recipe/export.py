@@ -18,8 +18,8 @@ from .train import Batches, load_network
 
 MAX_WEIGHT = 63
 NO_FLOOR = -(1 << 23)
-PRIOR_SHARE = 0.35  # Of each unit's log prior, divided out so that rare sounds can win.
-SILENCE_BONUS = 1.3
+PRIOR_SHARE = 0.5  # Of each unit's log prior, divided out so that rare sounds can win.
+SILENCE_BONUS = 2.0
 Vector = NDArray[np.float64]
 
 

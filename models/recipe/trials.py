@@ -29,7 +29,8 @@ from .scenes import SHORTEST_PAUSE, Surroundings
 from .speech import FRAME, Aligned, Word, load_aligned
 
 Pcm = NDArray[np.int16]
-KINDS = {"listed": 0.55, "unlisted value": 0.25, "extra words": 0.1, "unrelated": 0.1}
+KINDS = {"listed": 0.55, "unlisted value": 0.18, "extra words": 0.2, "unrelated": 0.07}
+WAKES_IN_MID_SENTENCE = 0.15
 INTENTS_IN_A_GRAMMAR = 8
 PHRASES_IN_A_GRAMMAR = 12
 LONGEST_FRAMES = 450
@@ -114,7 +115,7 @@ class Trials:
         """A block of sentences for the phrase, and its true slots."""
         words, rng = list(said.words), self.rng
         if kind == "extra words":
-            dropped = 1 if len(words) < 4 else int(rng.integers(1, 3))
+            dropped = 1 if len(words) < 3 else int(rng.integers(1, 3))
             words = words[dropped:] if rng.random() < 0.5 else words[:-dropped]
         weighty = sorted(range(len(words)), key=lambda n: -len(self.phones(words[n])) - 3 * rng.random())
         lists, truth = {}, {}
@@ -158,22 +159,21 @@ class Trials:
     def _draw(self, items: Sequence[Item], count: int) -> list[Item]:
         return [pick(self.rng, items) for _ in range(count)]
 
-    def _opening(self, said: Said) -> int:
-        """The number of its first words that would make a wake phrase, or 0. They are long, as chosen phrases are."""
-        fitting = (n for n in (1, 2, 3) if n <= len(said.words) and len(self.phones(*said.words[:n])) <= 12)
-        return next((n for n in fitting if len(self.phones(*said.words[:n])) >= max(5, 3 * n)), 0)
+    def _wake_words(self, said: Said) -> slice | None:
+        """Words that would make a wake phrase: few and long, as chosen phrases are, and mostly after a pause."""
+        first = int(self.rng.integers(len(said.words))) if self.rng.random() < WAKES_IN_MID_SENTENCE else 0
+        spans = (slice(first, first + n) for n in (1, 2, 3) if first + n <= len(said.words))
+        return next((s for s in spans if max(5, 3 * (s.stop - first)) <= len(self.phones(*said.words[s])) <= 12), None)
 
     def wakes(self, grammars: int, talk_seconds: float) -> tuple[list[Trial], float]:
         """Trials, and the hours of talk that were heard, counted once for each phrase."""
-        openings = [said for said in self.said if self._opening(said) and said.corpus != "an4"]
+        usable = [(said, span) for said in self.said if said.corpus != "an4" and (span := self._wake_words(said))]
         trials, hours = [], 0.0
         for _ in range(grammars):
-            group = {
-                " ".join(said.words[: self._opening(said)]): said for said in self._draw(openings, PHRASES_IN_A_GRAMMAR)
-            }
+            drawn = self._draw(usable, PHRASES_IN_A_GRAMMAR)
+            group = {" ".join(said.words[span]): (said, 1 + said.ends[span.stop - 1]) for said, span in drawn}
             engine = self._engine({"wake": list(group)})
-            for phrase, said in [*group.items()] * 2:
-                end = 1 + said.ends[self._opening(said) - 1]
+            for phrase, (said, end) in [*group.items()] * 2:
                 heard = self._hear(engine, self._staged(said.pcm))
                 hits = [m for e, m in heard if isinstance(e, Wake) and e.phrase == phrase and abs(e.end - end) < 0.3]
                 trials.append(Trial("said", bool(hits), hits[0] if hits else None))
