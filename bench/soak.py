@@ -29,7 +29,7 @@ actions:
   stop: {{run: [sleep, "60"], timeout: 1}}
 mqtt: {{port: {port}}}
 web: {{port: $PORT}}
-sensitivity: {sensitivity}
+pronunciations: {{unused{number}: AH}}
 """
 
 
@@ -56,7 +56,7 @@ class Soak:
 
     def config(self, number: int) -> str:
         """Each is new, so each reload compiles."""
-        return str(HOME + CONFIG.format(name=NAME, port=self.broker.port, sensitivity=(500 + number) / 1000))
+        return str(HOME + CONFIG.format(name=NAME, port=self.broker.port, number=number))
 
     def say(self, number: int) -> None:
         audio, expected = self.scenes[number % len(self.scenes)]

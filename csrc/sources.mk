@@ -4,4 +4,5 @@ SOURCES += frontend/mfcc.c frontend/features.c frontend/silence.c
 SOURCES += scorer/network.c scorer/costs.c
 SOURCES += search/graph.c search/tokens.c search/history.c search/decoder.c
 SOURCES += bundle/bundle.c
-SOURCES += engine/hearing.c engine/result.c engine/confidence.c engine/spotter.c engine/listener.c engine/engine.c
+SOURCES += engine/hearing.c engine/result.c engine/confidence.c engine/meaning.c
+SOURCES += engine/spotter.c engine/listener.c engine/engine.c

@@ -1,7 +1,7 @@
 """Offline wake phrases and voice commands, from typed sentences."""
 
 from .errors import AudioError, BundleError, ConfigError, EdgeAsrError, ModelError
-from .events import Answer, Command, Event, Reason, Rejected, Wake, Word
+from .events import Answer, Command, Event, Meaning, Reason, Rejected, Wake, Word
 from .recognizer import Recognizer
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "ConfigError",
     "EdgeAsrError",
     "Event",
+    "Meaning",
     "ModelError",
     "Reason",
     "Recognizer",

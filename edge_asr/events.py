@@ -20,6 +20,12 @@ class Word:
     end: float
 
 
+@dataclass(frozen=True)
+class Meaning:
+    intent: str
+    slots: dict[str, Any]
+
+
 @dataclass(frozen=True, kw_only=True)
 class _Event:
     kind: ClassVar[str]
@@ -31,7 +37,7 @@ class _Event:
 
     def to_dict(self) -> dict[str, Any]:
         """The event as `edge-asr listen` prints it."""
-        fields = asdict(self)
+        fields = {key: value for key, value in asdict(self).items() if value != ()}
         last: list[str] = ["start", "end", "at", "confidence", "words"]
         keys = [key for key in fields if key not in last] + [key for key in last if key in fields]
         return {"event": self.kind, **{key: fields[key] for key in keys}}
@@ -48,6 +54,7 @@ class Command(_Event):
     kind: ClassVar[str] = "command"
     intent: str
     slots: dict[str, Any]
+    slot_confidences: dict[str, float]
     text: str
     words: tuple[Word, ...]
 
@@ -58,6 +65,8 @@ class Rejected(_Event):
     reason: Reason
     text: str
     """The nearest words, which may be far from what was said."""
+    meanings: tuple[Meaning, ...] = ()
+    """If it is ambiguous, the two that it could be."""
 
 
 @dataclass(frozen=True, kw_only=True)

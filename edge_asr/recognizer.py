@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Self
 from .binding.bundle import Bundle
 from .binding.core import lib
 from .binding.engine import Engine, Mode, Stats
-from .config.file import load_config
+from .config.file import Config, load_config
+from .config.sensitivity import Sensitivity
 from .events import Event, Word
 from .store import open_bundle
 
@@ -22,16 +23,35 @@ if TYPE_CHECKING:
 class Recognizer:
     """One stream of 16 kHz mono audio. Its methods may be called from any thread."""
 
-    def __init__(self, bundle: Bundle, *, mode: Mode | None = None, skip_silence: bool = True) -> None:
+    def __init__(
+        self,
+        bundle: Bundle,
+        *,
+        mode: Mode | None = None,
+        skip_silence: bool = True,
+        sensitivity: Sensitivity | None = None,
+    ) -> None:
         """The default mode is "wake" if there are wake phrases, and otherwise "always"."""
         self._engine: Engine | None = Engine(bundle, mode, skip_silence)
         self._lock = threading.Lock()
         self._odd_byte = b""
+        for name, value in [(None, sensitivity.default), *sensitivity.own.items()] if sensitivity else []:
+            if value is not None:
+                self.set_sensitivity(value, name)
 
     @classmethod
-    def from_config(cls, path: str | PathLike[str], *, mode: Mode | None = None, skip_silence: bool = True) -> Self:
+    def from_config(
+        cls, path: str | PathLike[str] | Config, *, mode: Mode | None = None, skip_silence: bool = True
+    ) -> Self:
         """From a YAML file, which is compiled or found in the cache, or from a bundle."""
-        return cls(open_bundle(load_config(Path(path))), mode=mode, skip_silence=skip_silence)
+        config = path if isinstance(path, Config) else load_config(Path(path))
+        bundle = open_bundle(config)
+        return cls(
+            bundle,
+            mode=mode,
+            skip_silence=skip_silence,
+            sensitivity=config.sensitivity(bundle.phrases + bundle.intents),
+        )
 
     @contextmanager
     def _locked(self) -> Iterator[Engine]:
@@ -96,11 +116,20 @@ class Recognizer:
                 raise ValueError(f"unknown context {name!r}; the configuration has: {', '.join(names) or 'none'}")
             lib.easr_engine_set_context(engine.handle, lib.EASR_ALL_INTENTS if name is None else names.index(name))
 
-    def set_sensitivity(self, sensitivity: float) -> None:
+    def set_sensitivity(self, sensitivity: float, name: str | None = None) -> None:
+        """For the wake phrase or intent `name`, or else for all that have none of their own."""
         if not 0 <= sensitivity <= 1:
             raise ValueError(f"the sensitivity must be from 0 to 1, not {sensitivity}")
         with self._locked() as engine:
-            lib.easr_engine_set_sensitivity(engine.handle, round(sensitivity * lib.EASR_ONE))
+            value = round(sensitivity * lib.EASR_ONE)
+            if name is None:
+                lib.easr_engine_set_sensitivity(engine.handle, value)
+                return
+            tables = {lib.EASR_NAMES_PHRASE: engine.bundle.phrases, lib.EASR_NAMES_INTENT: engine.bundle.intents}
+            if not (found := [(table, names.index(name)) for table, names in tables.items() if name in names]):
+                raise ValueError(f"{name!r} is neither a wake phrase nor an intent")
+            for table, number in found:
+                lib.easr_engine_set_own_sensitivity(engine.handle, table, number, value)
 
     @property
     def awake(self) -> bool:

@@ -5,10 +5,12 @@ import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from .binding.bundle import Bundle
 from .config.file import Config, Recipe
+from .config.grammar import without_sensitivity
 from .errors import BundleError
 from .model.folder import FILES
 
@@ -53,10 +55,11 @@ def _compile_here(recipe: Recipe) -> bytes:
 def open_bundle(config: Config, compiler: Callable[[Recipe], bytes] = _compile_here) -> Bundle:
     if isinstance(config.source, Path):
         return Bundle(config.source)
-    cached = cache_folder() / f"{_digest(config.source)}.easr"
+    recipe = replace(config.source, grammar=without_sensitivity(config.source.grammar))
+    cached = cache_folder() / f"{_digest(recipe)}.easr"
     with suppress(BundleError):
         return Bundle(cached)
-    content = compiler(config.source)
+    content = compiler(recipe)
     with suppress(OSError, BundleError):  # A read-only system works too, and only starts slower.
         cached.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         write_bundle(cached, content)

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from edge_asr import Meaning
+
 from .support import COMMANDS, HOME, LIGHT_OFF, LIGHT_ON, RATE, WOKEN, clip, gist, hear, recognizer, scene
 
 DIM = ("command", "dim", {"room": "bedroom", "level": 40})
@@ -73,16 +75,35 @@ def test_a_pause_in_mid_sentence(home):
 
 @pytest.mark.parametrize(
     ("said", "reason"),
-    [([7], "no_speech"), (["unfinished", 3], "no_match"), (["negated", 3], "no_match"), (["talk"] * 4, "too_long")],
+    [([7], "no_speech"), (["unfinished", 3], "no_match"), (["negated", 3], "no_match"), (["latte"] * 8, "too_long")],
 )
 def test_a_rejection_says_why(home, said, reason):
     assert gist(home.feed(scene(1, "computer", *said))) == [WOKEN, ("rejected", reason)]
     assert not home.awake
 
 
-def test_meanings_that_sound_alike_are_ambiguous():
-    listener = recognizer("intents: {a: turn on the kitchen light, b: turn on the kitchen lite}")
-    assert gist(hear(listener, scene(1, "light_on", 2))) == [("rejected", "ambiguous")]
+ALIKE = (
+    "intents: {a: 'turn {state} the {room} {thing}'}\nlists: {state: [on, off], room: kitchen, thing: [light, lite]}"
+)
+
+
+def test_meanings_that_sound_alike_are_ambiguous_and_both_are_given():
+    (event,) = hear(recognizer(ALIKE), scene(1, "light_on", 2))
+    assert gist([event]) == [("rejected", "ambiguous")]
+    both = sorted(event.meanings, key=lambda meaning: meaning.slots["thing"])
+    assert both == [Meaning("a", {"state": "on", "room": "kitchen", "thing": thing}) for thing in ("light", "lite")]
+
+
+def test_a_doubt_lowers_the_confidence_of_its_own_slot():
+    (event,) = hear(recognizer(ALIKE + "\nsensitivity: 0.9"), scene(1, "light_on", 2))
+    sure = event.slot_confidences
+    assert event.confidence <= sure["thing"] <= 0.5 and min(sure["state"], sure["room"]) > 0.9
+
+
+def test_other_words_for_the_same_meaning_are_no_rival():
+    blocks = "[{sentences: 'turn on the kitchen lite', slots: {room: kitchen}}, 'turn on the {room} light']"
+    listener = recognizer(f"intents: {{a: {blocks}}}\nlists: {{room: kitchen}}")
+    assert gist(hear(listener, scene(1, "light_on", 2))) == [("command", "a", {"room": "kitchen"})]
 
 
 def test_an_unlisted_value_has_low_confidence():
@@ -120,12 +141,24 @@ def test_a_shared_sentence_goes_to_the_first_enabled_intent():
 
 
 def test_sensitivity_moves_the_threshold():
-    text, pcm = "intents: {a: turn on the kitchen light, b: turn on the kitchen lite}", scene(1, "light_on", 2)
-    listener = recognizer(text + "\nsensitivity: 0.99")
+    listener, pcm = recognizer(ALIKE + "\nsensitivity: 0.99"), scene(1, "light_on", 2)
     (accepted,) = hear(listener, pcm)
     for change, kind in [(0.005, "command"), (-0.005, "rejected")]:
         listener.set_sensitivity(1 - accepted.confidence + change)
         assert [event.kind for event in hear(listener, pcm)] == [kind]
+
+
+def test_a_phrase_or_an_intent_has_its_own_sensitivity():
+    pcm = scene(1, "computer", "light_on", 2)
+    listener = recognizer(ALIKE + "\nwake: [hey kitchen, computer]\nsensitivity: {default: 0, computer: 0.5, a: 0.9}")
+    assert [event.kind for event in hear(listener, pcm)] == ["wake", "command"]
+    listener.set_sensitivity(0.4, "a")
+    listener.set_sensitivity(1)
+    assert [event.kind for event in hear(listener, pcm)] == ["wake", "rejected"]
+    noisy = scene(1, "computer", 1, hiss=1500)
+    assert gist(hear(listener, noisy))[0] == WOKEN
+    listener.set_sensitivity(0, "computer")
+    assert hear(listener, noisy) == []
 
 
 def test_push_to_talk():

@@ -68,6 +68,16 @@ def test_the_cache_follows_edits_and_mends_itself(home_yaml, empty_cache):
     assert hear(Recognizer.from_config(home_yaml), scene(*SAID))[1].intent == "lamp"
 
 
+def test_sensitivity_changes_without_compiling_and_beside_a_bundle(home_yaml, empty_cache):
+    text = "intents: {a: turn on the kitchen light, b: turn on the kitchen lite}\n"
+    for extra, kind in [("sensitivity: 0.9", "command"), ("", "rejected")]:
+        home_yaml.write_text(text + extra)
+        assert [event.kind for event in hear(Recognizer.from_config(home_yaml), scene("light_on"))] == [kind]
+    (cached,) = empty_cache.iterdir()
+    home_yaml.write_text(f"bundle: {cached}\nsensitivity: {{a: 0.9, b: 0.9}}")
+    assert hear(Recognizer.from_config(home_yaml), scene("light_on"))[0].kind == "command"
+
+
 def test_it_works_where_no_cache_can_be_written(home_yaml, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(home_yaml))
     assert gist(hear(Recognizer.from_config(home_yaml), scene(*SAID))) == [WOKEN, LIGHT_ON]

@@ -110,6 +110,7 @@ static bool contents_valid(const easr_bundle *bundle) {
            settings_valid(easr_bundle_settings(bundle)) &&
            header->sections[EASR_SECTION_WORD_PHONES].size == easr_bundle_count(bundle, EASR_NAMES_WORD) &&
            header->sections[EASR_SECTION_CONTEXTS].size == mask_bytes && (n_phrases || n_intents) &&
+           header->sections[EASR_SECTION_SENSITIVITIES].size == 2 * ((uint64_t)n_phrases + n_intents) &&
            graph_valid(bundle, EASR_SECTION_WAKE_GRAPH, n_phrases, easr_costs_count(costs)) &&
            graph_valid(bundle, EASR_SECTION_COMMAND_GRAPH, n_intents, easr_costs_count(costs)) &&
            graph_valid(bundle, EASR_SECTION_ANSWER_GRAPH, n_intents ? 2 : 0, easr_costs_count(costs));

@@ -10,6 +10,7 @@ typedef enum {
     EASR_SECTION_NETWORK,
     EASR_SECTION_COSTS,
     EASR_SECTION_SETTINGS,
+    EASR_SECTION_SENSITIVITIES, /* A uint16 for each phrase, then for each intent. */
     EASR_SECTION_WAKE_GRAPH,    /* Empty if there are no wake phrases. */
     EASR_SECTION_COMMAND_GRAPH, /* Empty if there are no intents. */
     EASR_SECTION_ANSWER_GRAPH,  /* No and yes, as intents 0 and 1. */

@@ -50,6 +50,12 @@ static size_t layout(easr_engine *engine, const easr_bundle *bundle, const easr_
     easr_arena arena = {(uint8_t *)engine, 0};
     easr_arena_take(&arena, sizeof *engine);
     const easr_settings *settings = easr_bundle_settings(bundle);
+    easr_span own = easr_bundle_section(bundle, EASR_SECTION_SENSITIVITIES);
+    uint16_t *sensitivities = easr_arena_take(&arena, own.size);
+    if (engine) {
+        engine->shared.of_phrases = memcpy(sensitivities, own.bytes, own.size);
+        engine->shared.of_intents = sensitivities + easr_bundle_count(bundle, EASR_NAMES_PHRASE);
+    }
     easr_decoder unused;
     easr_hearing_layout(engine ? &engine->hearing : NULL, &arena, bundle, config->cpu);
     if (has(bundle, EASR_NAMES_PHRASE))
@@ -84,8 +90,9 @@ easr_status easr_engine_init(easr_engine **out, void *memory, size_t n_bytes, co
     engine->shared.settings = easr_bundle_settings(bundle);
     engine->shared.tags = (const easr_tag *)easr_bundle_section(bundle, EASR_SECTION_TAGS).bytes;
     engine->shared.word_phones = easr_bundle_section(bundle, EASR_SECTION_WORD_PHONES).bytes;
+    engine->shared.sensitivity = (uint16_t)engine->shared.settings->sensitivity;
     easr_engine_reset(engine);
-    return easr_engine_set_sensitivity(engine, engine->shared.settings->sensitivity);
+    return EASR_OK;
 }
 
 static uint32_t now(const easr_engine *engine) { return (uint32_t)engine->shared.timeline.now; }
@@ -97,6 +104,7 @@ static void await(easr_engine *engine, awaited what) {
     easr_section graph = what == ANSWER ? EASR_SECTION_ANSWER_GRAPH : EASR_SECTION_COMMAND_GRAPH;
     engine->listener.decoder.graph = easr_graph_view(easr_bundle_section(&engine->bundle, graph).bytes);
     engine->listener.decoder.enabled = what == ANSWER ? NULL : engine->context;
+    engine->listener.asking = what == ANSWER;
     easr_listener_restart(&engine->listener, now(engine), what != ANY_COMMAND);
 }
 
@@ -170,7 +178,6 @@ static void take_event(easr_engine *engine, bool stream_over, easr_event *event)
         easr_spotter_take(&engine->spotter, &engine->shared, stream_over, event);
     } else if (engine->awaits && (engine->listen_at == NEVER || stream_over) &&
                easr_listener_finish(&engine->listener, &engine->shared, gate(engine, stream_over), event)) {
-        if (engine->awaits == ANSWER && event->kind == EASR_EVENT_COMMAND) event->kind = EASR_EVENT_ANSWER;
         engine->pressed = false;
         engine->shut_at = NEVER;
         rest(engine);
@@ -270,7 +277,15 @@ easr_status easr_engine_set_context(easr_engine *engine, uint32_t context) {
 
 easr_status easr_engine_set_sensitivity(easr_engine *engine, uint32_t sensitivity) {
     if (sensitivity > EASR_ONE) return EASR_ERR_ARGUMENT;
-    engine->shared.threshold = (uint32_t)easr_clamp((int32_t)(EASR_ONE - sensitivity), 1, EASR_ONE - 10);
+    engine->shared.sensitivity = (uint16_t)sensitivity;
+    return EASR_OK;
+}
+
+easr_status easr_engine_set_own_sensitivity(easr_engine *engine, easr_names names, uint32_t id, uint32_t sensitivity) {
+    if ((names != EASR_NAMES_PHRASE && names != EASR_NAMES_INTENT) || id >= easr_bundle_count(&engine->bundle, names) ||
+        (sensitivity > EASR_ONE && sensitivity != EASR_DEFAULT_SENSITIVITY))
+        return EASR_ERR_ARGUMENT;
+    (names == EASR_NAMES_PHRASE ? engine->shared.of_phrases : engine->shared.of_intents)[id] = (uint16_t)sensitivity;
     return EASR_OK;
 }
 

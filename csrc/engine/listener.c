@@ -1,7 +1,7 @@
 #include "listener.h"
 
 #include "../scorer/network.h"
-#include "confidence.h"
+#include "meaning.h"
 
 #define FEWEST_SPEECH_STEPS 5 /* Less is a click or a breath. */
 #define LAST_QUIET_STEPS 4    /* However long ago the sentence ended, nobody is cut off in mid-word. */
@@ -61,19 +61,28 @@ static void reject(const easr_listener *listener, const easr_shared *shared, eas
 
 static void decide(const easr_listener *listener, const easr_shared *shared, const easr_token *sentence,
                    const easr_outline *outline, easr_event *event) {
-    *event = (easr_event){.kind = EASR_EVENT_REJECTED, .evidence = outline->evidence};
-    if (!outline->fits || !easr_read_path(shared, &listener->decoder, sentence, event)) {
+    const easr_decoder *decoder = &listener->decoder;
+    *event = (easr_event){.kind = EASR_EVENT_REJECTED,
+                          .evidence = outline->evidence,
+                          .start = easr_timeline_sample(&shared->timeline, outline->start),
+                          .end = easr_timeline_sample(&shared->timeline, outline->end)};
+    easr_verdict verdict = easr_read_meaning(shared, decoder, sentence, event);
+    if (!outline->fits || verdict.doubt == EASR_REASON_TOO_LONG) {
         reject(listener, shared, EASR_REASON_TOO_LONG, event);
         return;
     }
-    easr_verdict verdict = easr_judge_evidence(&shared->settings->command_judge, &outline->evidence);
-    event->confidence = verdict.confidence;
-    if (verdict.confidence < shared->threshold)
+    event->n_words = easr_read_words(shared, decoder, sentence, event->words);
+    uint16_t sensitivity = listener->asking ? EASR_DEFAULT_SENSITIVITY : shared->of_intents[event->meaning.intent];
+    if (!easr_accepts(shared, sensitivity, verdict.confidence))
         event->reason = verdict.doubt;
-    else if (!easr_decoder_enabled(&listener->decoder, event->id))
+    else if (!easr_decoder_enabled(decoder, event->meaning.intent))
         event->reason = EASR_REASON_NO_MATCH;
     else
-        event->kind = EASR_EVENT_COMMAND;
+        event->kind = listener->asking ? EASR_EVENT_ANSWER : EASR_EVENT_COMMAND;
+    if (listener->asking) {
+        event->yes = event->meaning.intent == 1;
+        event->has_rival = false; /* Its ids are not those of intents. */
+    }
 }
 
 /* Whether the pause so far is long enough. `outline` is the best path's, if that is a whole sentence. */

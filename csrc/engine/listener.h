@@ -9,6 +9,7 @@
 typedef struct {
     easr_decoder decoder;
     bool expected;       /* A wake phrase or the caller announced it, so even silence gets an answer. */
+    bool asking;         /* The graph is that of no and yes. */
     uint32_t floor_step; /* Speech before this is not the command's. */
     uint32_t first_speech;
     int32_t speech_steps;                /* Since `first_speech`. */

@@ -1,8 +1,11 @@
-/* A path of the search, read out as words, slots and evidence, and judged. */
+/* A path of the search, read out as words and evidence. */
 #ifndef EASR_RESULT_H
 #define EASR_RESULT_H
 
+#include "confidence.h"
 #include "timeline.h"
+
+#define EASR_MAX_PATH (3 * EASR_MAX_WORDS)
 
 /* What the search and its readers share. */
 typedef struct {
@@ -10,8 +13,20 @@ typedef struct {
     const easr_tag *tags;
     const uint8_t *word_phones;
     easr_timeline timeline;
-    uint32_t threshold; /* The lowest confidence that is accepted. */
+    uint16_t sensitivity;
+    uint16_t *of_phrases, *of_intents; /* Their own sensitivities, or EASR_DEFAULT_SENSITIVITY. */
 } easr_shared;
+
+static inline bool easr_accepts(const easr_shared *shared, uint16_t own_sensitivity, uint32_t confidence) {
+    int32_t sensitivity = own_sensitivity == EASR_DEFAULT_SENSITIVITY ? shared->sensitivity : own_sensitivity;
+    /* Even at the ends of the scale, the surest results pass and hopeless ones do not. */
+    return (int32_t)confidence >= easr_clamp(EASR_ONE - sensitivity, 1, EASR_ONE - 10);
+}
+
+/* A word's cost for each phone. The two extra phones keep "a" and "I" from deciding anything. */
+static inline int32_t easr_word_misfit(const easr_shared *shared, const easr_record *word) {
+    return word->cost / (shared->word_phones[word->label] + 2);
+}
 
 typedef struct {
     uint32_t start, end; /* Steps. */
@@ -24,8 +39,6 @@ typedef struct {
 easr_outline easr_outline_of(const easr_shared *shared, const easr_decoder *decoder, const easr_token *token,
                              uint32_t floor_step);
 
-/* Fills the event's words, slots and times. False if it has no room for them. */
-bool easr_read_path(const easr_shared *shared, const easr_decoder *decoder, const easr_token *token, easr_event *event);
 uint32_t easr_read_words(const easr_shared *shared, const easr_decoder *decoder, const easr_token *token,
                          easr_word *words);
 

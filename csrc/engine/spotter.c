@@ -1,7 +1,5 @@
 #include "spotter.h"
 
-#include "confidence.h"
-
 #define SETTLING_STEPS 2
 #define LONGEST_PAUSES 25 /* Steps between a phrase's words, in all. */
 
@@ -23,7 +21,7 @@ bool easr_spotter_advance(easr_spotter *spotter, const easr_shared *shared, cons
     sighting->outline = easr_outline_of(shared, decoder, &phrase, decoder->step - EASR_TIMELINE_STEPS);
     sighting->phrase = phrase.intent;
     sighting->confidence = easr_judge_evidence(&shared->settings->wake_judge, &outline->evidence).confidence;
-    return sighting->confidence >= shared->threshold && outline->fits &&
+    return easr_accepts(shared, shared->of_phrases[sighting->phrase], sighting->confidence) && outline->fits &&
            easr_since(outline->end, outline->start) <= outline->evidence.steps + LONGEST_PAUSES;
 }
 
@@ -34,7 +32,7 @@ bool easr_spotter_take(easr_spotter *spotter, const easr_shared *shared, bool st
     int32_t wait = held->outline.open ? shared->settings->waits.brief : SETTLING_STEPS;
     if (!stream_over && easr_timeline_age(&shared->timeline, held->outline.end) < wait) return false;
     *event = (easr_event){.kind = EASR_EVENT_WAKE,
-                          .id = held->phrase,
+                          .phrase = held->phrase,
                           .confidence = held->confidence,
                           .start = easr_timeline_sample(&shared->timeline, held->outline.start),
                           .end = easr_timeline_sample(&shared->timeline, held->outline.end),

@@ -85,7 +85,13 @@ typedef struct {
     uint32_t slot;
     uint32_t value;      /* An id in EASR_NAMES_VALUE, or EASR_VALUE_NUMBER. */
     int64_t thousandths; /* The number, times 1000. */
+    uint32_t confidence;
 } easr_slot;
+
+typedef struct {
+    uint32_t intent, n_slots;
+    easr_slot slots[EASR_MAX_SLOTS];
+} easr_meaning;
 
 /* All times count samples since the engine's start or reset. */
 typedef struct {
@@ -108,13 +114,16 @@ typedef struct {
 typedef struct {
     easr_event_kind kind;
     easr_reason reason;
-    uint32_t id; /* The phrase of a wake; the intent of a command; 1 for the answer yes, and 0 for no. */
+    uint32_t phrase; /* Of a wake. */
+    bool yes;        /* Of an answer. */
+    bool has_rival;  /* For an ambiguous rejection, `meaning` and `rival` are the two that it could be. */
     uint32_t confidence;
     uint64_t start, end;
     uint64_t at; /* How much audio had been taken when the event came out. */
-    uint32_t n_words, n_slots;
+    uint32_t n_words;
     easr_word words[EASR_MAX_WORDS];
-    easr_slot slots[EASR_MAX_SLOTS];
+    easr_meaning meaning; /* Of a command. */
+    easr_meaning rival;   /* The next best, if there is one. Its slots have no confidence. */
     easr_evidence evidence;
 } easr_event;
 
@@ -131,7 +140,7 @@ typedef enum {
 typedef struct {
     uint32_t cpu;
     easr_mode mode;
-    /* Hypotheses for each step, from 8 to 16384, at 84 bytes each. Half of them are carried on to the next step.
+    /* Hypotheses for each step, from 8 to 16384, at about 90 bytes each. Half of them are carried on to the next step.
      * Raise it if token_overflows climbs on real commands. */
     uint32_t max_tokens;
     /* Words remembered over all hypotheses, from 64 to 65535, at 20 bytes each. */
@@ -177,8 +186,12 @@ uint32_t easr_engine_partial(const easr_engine *engine, easr_word words[EASR_MAX
 #define EASR_ALL_INTENTS 4294967295u
 /* Enables the intents of one context, or EASR_ALL_INTENTS, and disables the others. */
 easr_status easr_engine_set_context(easr_engine *engine, uint32_t context);
-/* A result is accepted if its confidence is above EASR_ONE - sensitivity. */
+/* A result is accepted if its confidence is at least EASR_ONE - sensitivity. */
 easr_status easr_engine_set_sensitivity(easr_engine *engine, uint32_t sensitivity);
+
+#define EASR_DEFAULT_SENSITIVITY 65535
+/* For one of EASR_NAMES_PHRASE or EASR_NAMES_INTENT. With EASR_DEFAULT_SENSITIVITY it follows the engine's again. */
+easr_status easr_engine_set_own_sensitivity(easr_engine *engine, easr_names names, uint32_t id, uint32_t sensitivity);
 
 easr_stats easr_engine_stats(const easr_engine *engine);
 

@@ -71,22 +71,31 @@ static inline void offer(easr_decoder *decoder, const easr_token *token) {
     push_pending(decoder, token->state);
 }
 
-/* Frees a good part of the history, so that reclaiming stays rare. `in_hand` is a path outside the token list. */
-static void reclaim_history(easr_decoder *decoder, uint16_t in_hand) {
+static void mark_paths(easr_history *history, const easr_token *token) {
+    easr_history_mark(history, token->history);
+    easr_history_mark(history, token->rival.history);
+}
+
+static void shorten_paths(easr_history *history, const easr_token *token) {
+    easr_history_shorten(history, token->history, history->capacity / 16);
+    easr_history_shorten(history, token->rival.history, 0);
+}
+
+/* Frees a good part of the history, so that reclaiming stays rare. `in_hand` is a token outside the list. */
+static void reclaim_history(easr_decoder *decoder, const easr_token *in_hand) {
     easr_history *history = &decoder->history;
+    const easr_token_list *tokens = &decoder->tokens;
     for (bool counted = false;; counted = true) {
-        easr_history_mark(history, in_hand);
-        for (uint32_t i = 0; i < decoder->tokens.count; i++)
-            easr_history_mark(history, decoder->tokens.items[i].history);
+        mark_paths(history, in_hand);
+        for (uint32_t i = 0; i < tokens->count; i++) mark_paths(history, &tokens->items[i]);
         if (easr_history_sweep(history) > history->capacity / 8) return;
         decoder->history_overflows += !counted;
-        if (decoder->tokens.count > 2) {
-            drop_worst(decoder, decoder->tokens.count / 2);
+        if (tokens->count > 2) {
+            drop_worst(decoder, tokens->count / 2);
             continue;
         }
-        easr_history_shorten(history, in_hand, history->capacity / 8);
-        for (uint32_t i = 0; i < decoder->tokens.count; i++)
-            easr_history_shorten(history, decoder->tokens.items[i].history, history->capacity / 8);
+        shorten_paths(history, in_hand);
+        for (uint32_t i = 0; i < tokens->count; i++) shorten_paths(history, &tokens->items[i]);
     }
 }
 
@@ -96,14 +105,20 @@ static uint32_t mix(uint32_t hash, uint32_t value) {
 }
 
 static void pass_label(easr_decoder *decoder, easr_token *token, uint32_t kind, uint16_t label) {
-    if (easr_history_full(&decoder->history)) reclaim_history(decoder, token->history);
-    easr_record record = {token->word_start, decoder->step, token->word_cost, label, token->history,
-                          (uint8_t)kind,     false};
+    if (easr_history_full(&decoder->history)) reclaim_history(decoder, token);
+    easr_record record = {.start = token->word_start,
+                          .end = decoder->step,
+                          .cost = token->word_cost,
+                          .label = label,
+                          .previous = token->history,
+                          .worst_stretch = token->worst_stretch,
+                          .kind = (uint8_t)kind};
+    token->parts = (uint8_t)(token->parts + (kind != EASR_LABEL_WORD));
     token->history = easr_history_add(&decoder->history, record);
     if (kind == EASR_LABEL_WORD) {
         token->wording = mix(token->wording, label);
         token->word_start = decoder->step;
-        token->word_cost = 0;
+        token->word_cost = token->worst_stretch = 0;
     } else if (kind == EASR_LABEL_TAG) {
         token->meaning = mix(token->meaning, label);
     } else {
@@ -149,7 +164,7 @@ void easr_decoder_init(easr_decoder *decoder, uint32_t step) {
                         .word_start = step,
                         .history = EASR_NO_RECORD,
                         .intent = EASR_NO_INTENT,
-                        .rival = EASR_NO_RIVAL};
+                        .rival = {EASR_NO_RIVAL, EASR_NO_RECORD, 0}};
     offer(decoder, &start);
     follow_epsilons(decoder);
 }
@@ -235,13 +250,12 @@ int32_t easr_decoder_final_relative_cost(const easr_decoder *decoder) {
     return easr_decoder_best_final(decoder, &best) ? best.cost - easr_decoder_best(decoder)->cost : EASR_COST_DEAD;
 }
 
-int32_t easr_decoder_path(const easr_decoder *decoder, const easr_token *token, const easr_record **path,
-                          size_t capacity) {
+int32_t easr_decoder_path(const easr_decoder *decoder, uint16_t last, const easr_record **path, size_t capacity) {
     const easr_record *records = decoder->history.records;
     size_t length = 0;
-    for (uint16_t at = token->history; at != EASR_NO_RECORD; at = records[at].previous)
+    for (uint16_t at = last; at != EASR_NO_RECORD; at = records[at].previous)
         if (records[at].kind == EASR_RECORD_LOST || ++length > capacity) return -1;
     size_t place = length;
-    for (uint16_t at = token->history; at != EASR_NO_RECORD; at = records[at].previous) path[--place] = &records[at];
+    for (uint16_t at = last; at != EASR_NO_RECORD; at = records[at].previous) path[--place] = &records[at];
     return (int32_t)length;
 }

@@ -59,9 +59,9 @@ bool easr_decoder_reached_final(const easr_decoder *decoder);
 int32_t easr_decoder_final_relative_cost(const easr_decoder *decoder);
 const easr_token *easr_decoder_token_at(const easr_decoder *decoder, uint32_t state);
 
-/* Writes a token's records, oldest first, and returns their number; or -1 if they are not all remembered or do not fit.
+/* Writes the records up to `last`, oldest first, and returns their number; or -1 if they are not all remembered or do
+ * not fit.
  */
-int32_t easr_decoder_path(const easr_decoder *decoder, const easr_token *token, const easr_record **path,
-                          size_t capacity);
+int32_t easr_decoder_path(const easr_decoder *decoder, uint16_t last, const easr_record **path, size_t capacity);
 
 #endif

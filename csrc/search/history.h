@@ -11,6 +11,7 @@ typedef struct {
     uint32_t start, end; /* The steps of a word; `end` is one past its last. */
     int32_t cost;        /* A word's acoustic cost. */
     uint16_t label, previous;
+    int16_t worst_stretch; /* In a word, or in the pause before it. */
     uint8_t kind;
     bool marked;
 } easr_record;

@@ -2,12 +2,20 @@
 #ifndef EASR_TOKENS_H
 #define EASR_TOKENS_H
 
-#include "../base.h"
+#include "history.h"
 
 #define EASR_NO_STATE UINT32_MAX
 #define EASR_NO_RIVAL INT16_MAX
 #define EASR_NO_INTENT 0x7FFF
 #define EASR_DISABLED 0x8000
+
+/* The best path to a token's state with other words and another meaning. Its meaning is that of its own history, and
+ * then that of the token's path from where the two met. */
+typedef struct {
+    int16_t behind;
+    uint16_t history;
+    uint8_t own_parts; /* The tags and intents that the token had passed by then. */
+} easr_rival;
 
 typedef struct {
     uint32_t state;
@@ -18,8 +26,10 @@ typedef struct {
     uint32_t meaning;    /* A hash of the tags and the intent. */
     uint16_t history;
     uint16_t intent; /* With EASR_DISABLED if it is. Among paths of equal cost, the lowest wins. */
-    int16_t rival;   /* How much more the best path to this state with other words and another meaning costs. */
-    int16_t stretch, worst_stretch;
+    easr_rival rival;
+    int16_t stretch;       /* The cost of the costliest run of steps that ends now. */
+    int16_t worst_stretch; /* Its highest since the last word. */
+    uint8_t parts;         /* The tags and intents so far. */
 } easr_token;
 
 typedef struct {
@@ -51,10 +61,17 @@ int32_t easr_tokens_keep_best(easr_token_list *list, uint32_t count, uint32_t pi
 static inline void easr_token_merge(easr_token *held, const easr_token *arrived) {
     bool replace = arrived->cost < held->cost || (arrived->cost == held->cost && arrived->intent < held->intent);
     const easr_token *winner = replace ? arrived : held, *loser = replace ? held : arrived;
-    bool rivals = winner->meaning != loser->meaning && winner->wording != loser->wording;
-    int32_t rival = easr_min(winner->rival, loser->cost - winner->cost + (rivals ? 0 : loser->rival));
+    int32_t behind = loser->cost - winner->cost;
+    easr_rival offered = {EASR_NO_RIVAL, loser->history, winner->parts}, rival = winner->rival;
+    if (winner->meaning == loser->meaning) {
+        offered = loser->rival;
+        behind += offered.behind;
+    } else if (winner->wording == loser->wording) {
+        behind = EASR_NO_RIVAL;
+    }
+    if (behind < rival.behind) rival = (easr_rival){(int16_t)behind, offered.history, offered.own_parts};
     if (replace) *held = *arrived;
-    held->rival = (int16_t)rival;
+    held->rival = rival;
 }
 
 #endif

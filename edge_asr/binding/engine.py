@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from ..errors import BundleError
-from ..events import Answer, Command, Event, Reason, Rejected, Wake, Word
+from ..events import Answer, Command, Event, Meaning, Reason, Rejected, Wake, Word
 from .bundle import Bundle
 from .core import HOST_CPU, ffi, lib
 from .memory import Block
@@ -87,17 +87,29 @@ class Engine:
         except ValueError:
             raise BundleError("a slot's value in the bundle is damaged; compile it again") from None
 
+    def _meaning(self, meaning: Any) -> Meaning:
+        name = self.bundle.name
+        slots = {name(lib.EASR_NAMES_SLOT, slot.slot): self._value(slot) for slot in meaning.slots[0 : meaning.n_slots]}
+        return Meaning(name(lib.EASR_NAMES_INTENT, meaning.intent), slots)
+
     def _event(self) -> Event:
         event, name = self.last, self.bundle.name
         common = {"start": _seconds(event.start), "end": _seconds(event.end), "at": _seconds(event.at)}
         common["confidence"] = event.confidence / lib.EASR_ONE
         if event.kind == lib.EASR_EVENT_WAKE:
-            return Wake(phrase=name(lib.EASR_NAMES_PHRASE, event.id), **common)
+            return Wake(phrase=name(lib.EASR_NAMES_PHRASE, event.phrase), **common)
         if event.kind == lib.EASR_EVENT_ANSWER:
-            return Answer(yes=bool(event.id), **common)
+            return Answer(yes=bool(event.yes), **common)
         words = self._words(event.words, event.n_words)
         text = " ".join(word.text for word in words)
         if event.kind == lib.EASR_EVENT_REJECTED:
-            return Rejected(reason=REASONS[event.reason], text=text, **common)
-        slots = {name(lib.EASR_NAMES_SLOT, slot.slot): self._value(slot) for slot in event.slots[0 : event.n_slots]}
-        return Command(intent=name(lib.EASR_NAMES_INTENT, event.id), slots=slots, text=text, words=words, **common)
+            torn = event.reason == lib.EASR_REASON_AMBIGUOUS and event.has_rival
+            meanings = (self._meaning(event.meaning), self._meaning(event.rival)) if torn else ()
+            return Rejected(reason=REASONS[event.reason], text=text, meanings=meanings, **common)
+        meaning = self._meaning(event.meaning)
+        sure = {
+            key: slot.confidence / lib.EASR_ONE for key, slot in zip(meaning.slots, event.meaning.slots, strict=False)
+        }
+        return Command(
+            intent=meaning.intent, slots=meaning.slots, slot_confidences=sure, text=text, words=words, **common
+        )

@@ -14,7 +14,6 @@ from ..audio.pipe import read_pipe
 from ..config.file import load_config
 from ..errors import AudioError, ConfigError
 from ..recognizer import Recognizer
-from ..store import open_bundle
 from .display import Display, choose_display
 from .status import BAD_INPUT, DONE, complain
 
@@ -37,7 +36,7 @@ def play(blocks: Iterable[Pcm | None], source: str, recognizer: Recognizer, disp
 
 def run(options: Namespace) -> int:
     config, display, status = load_config(options.config), choose_display(), DONE
-    recognizer = Recognizer(open_bundle(config), skip_silence=not options.no_silence_detector)
+    recognizer = Recognizer.from_config(config, skip_silence=not options.no_silence_detector)
     try:
         recognizer.set_context(options.context)
     except ValueError as error:

@@ -128,7 +128,10 @@ class _Compiler:
                 sections.features(weights),
                 sections.network(weights),
                 sections.costs(weights, settings.costs),
-                sections.settings(settings, float(grammar.sensitivity)),
+                sections.settings(
+                    settings, 0.5 if grammar.sensitivity.default is None else grammar.sensitivity.default
+                ),
+                sections.sensitivities(map(grammar.sensitivity.own.get, [*grammar.wake, *intents])),
                 *(graph.packed for graph in (wake, commands, answers)),
                 tags,
                 bytes(min(map(len, self.lexicon[word])) for word in self.words),

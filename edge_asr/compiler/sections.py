@@ -22,6 +22,7 @@ FORMAT_VERSION = 1
 ALIGNMENT = 64  # A cache line, so that no load of weights straddles two.
 STEP_SECONDS = 0.03
 NOT_FINAL = 0x7FFF
+DEFAULT_SENSITIVITY = 0xFFFF
 TILE_ROWS, TILE_COLUMNS = 16, 4
 
 
@@ -70,6 +71,12 @@ def settings(chosen: Settings, sensitivity: float) -> bytes:
     head = integers(1000 * sensitivity, *(seconds / STEP_SECONDS for seconds in astuple(chosen.waits)))
     searches = _search(chosen.wake_search) + _search(chosen.command_search)
     return head + searches + _judge(chosen.wake_judge) + _judge(chosen.command_judge)
+
+
+def sensitivities(values: Iterable[float | None]) -> bytes:
+    return b"".join(
+        struct.pack("<H", DEFAULT_SENSITIVITY if value is None else round(1000 * value)) for value in values
+    )
 
 
 def graph(acceptor: Acceptor, label_id: Callable[[Label], int]) -> bytes:

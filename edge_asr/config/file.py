@@ -7,6 +7,7 @@ from typing import Any
 from ..errors import ConfigError
 from ..model.folder import DEFAULT_MODEL, find_model
 from . import grammar
+from .sensitivity import Sensitivity, read_sensitivity
 from .tree import MOST_BYTES, Node, Table, as_number, as_table, as_text, fault, parse
 
 BUNDLE_MAGIC = b"\x89EASR\r\n\x1a"
@@ -27,6 +28,10 @@ class Config:
     device: str | None = None
     channel: int | None = None
     keys: dict[Any, Node] = field(default_factory=dict)  # All of them, for the daemon to read its own.
+
+    def sensitivity(self, names: list[str]) -> Sensitivity:
+        """It is applied as a recogniser starts, so it needs no compiling, and may stand beside `bundle`."""
+        return read_sensitivity(self.keys.get("sensitivity"), names)
 
 
 def load_config(path: Path) -> Config:
@@ -51,7 +56,7 @@ def read_config(root: Node, folder: Path) -> Config:
     keys = as_table(root, "the configuration", (*grammar.KEYS, "model", "bundle", "audio", *DAEMON_KEYS))
     source: Recipe | Path
     if "bundle" in keys:
-        for key in (key for key in root if key in (*grammar.KEYS, "model")):
+        for key in (key for key in root if key in (*grammar.KEYS, "model") and key != "sensitivity"):
             raise fault(key, f"`{key}` has no effect beside `bundle`, which holds its own: keep one of the two")
         source = folder / Path(as_text(keys["bundle"], "`bundle`")).expanduser()
     else:

@@ -1,10 +1,11 @@
 """The keys that say what can be said. They go into a bundle; the others never do."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any
 
+from .sensitivity import Sensitivity, read_sensitivity
 from .tree import Node, Table, Text, as_items, as_number, as_table, as_text, fault, suggestion, to_json
 
 KEYS = (
@@ -56,9 +57,14 @@ class Grammar:
     intents: dict[Text, list[Block]]
     skip_words: list[Text]
     pronunciations: dict[Text, list[Text]]
-    sensitivity: Decimal
+    sensitivity: Sensitivity
     contexts: dict[Text, list[Text]]
-    source: str  # These keys as JSON, from which the grammar can be read again.
+    keys: Table
+
+    @property
+    def source(self) -> str:
+        """As JSON, from which the grammar can be read again."""
+        return to_json(self.keys)
 
 
 def _texts(node: Node | None, what: str) -> list[Text]:
@@ -165,7 +171,12 @@ def read_grammar(root: Table) -> Grammar:
         intents=intents,
         skip_words=_texts(keys.get("skip_words"), "a skip word"),
         pronunciations={word: _texts(node, "a pronunciation") for word, node in pronunciations.items()},
-        sensitivity=as_number(keys["sensitivity"], "`sensitivity`", 0, 1) if "sensitivity" in keys else Decimal("0.5"),
+        sensitivity=read_sensitivity(keys.get("sensitivity"), [*wake, *intents]),
         contexts=_contexts(keys.get("contexts"), intents),
-        source=to_json(Table(keys)),
+        keys=Table(keys),
     )
+
+
+def without_sensitivity(grammar: Grammar) -> Grammar:
+    keys = Table({key: value for key, value in grammar.keys.items() if key != "sensitivity"})
+    return replace(grammar, sensitivity=Sensitivity(), keys=keys)

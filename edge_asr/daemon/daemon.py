@@ -10,7 +10,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..binding.bundle import Bundle
 from ..errors import EdgeAsrError
 from . import control, loading, sources
 from .actions.dispatcher import Dispatcher
@@ -121,8 +120,8 @@ class Daemon:
 
     # What clients see
 
-    def bundle(self) -> Bundle:
-        return self._loaded.bundle
+    def loaded(self) -> Loaded:
+        return self._loaded
 
     def state(self) -> Message:
         dialogue, sayable = self.dialogue, self._loaded.sayable

@@ -28,7 +28,7 @@ class Audience(Protocol):
 class Dialogue:
     def __init__(self, bundle: Bundle, settings: Settings, audience: Audience) -> None:
         self._bundle, self.settings, self._audience = bundle, settings, audience
-        self.ear = Ear(Recognizer(bundle, mode=settings.mode))
+        self.ear = Ear(Recognizer(bundle, mode=settings.mode, sensitivity=settings.sensitivity))
         self.muted = False
         self.question: Message | None = None  # A command that waits for a yes.
         self._next: tuple[Bundle, Settings] | None = None
@@ -208,7 +208,7 @@ class Dialogue:
         )
         self._bundle, self.settings, self._next = bundle, settings, None
         self.context = kept or settings.default_context
-        recognizer = Recognizer(bundle, mode=settings.mode)
+        recognizer = Recognizer(bundle, mode=settings.mode, sensitivity=settings.sensitivity)
         recognizer.set_context(self.context)
         if self._window_until:
             recognizer.listen()

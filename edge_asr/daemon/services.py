@@ -7,10 +7,10 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Protocol
 
-from ..binding.bundle import Bundle
 from ..errors import ConfigError
 from .actions.failure import ActionError
 from .actions.placeholders import Message
+from .loading import Loaded
 from .settings import Settings
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 
 class Host(Protocol):
-    def bundle(self) -> Bundle: ...
+    def loaded(self) -> Loaded: ...
     def state(self) -> Message: ...
     def health(self) -> dict[str, Any]: ...
 
@@ -45,7 +45,7 @@ class Services:
         if name == "wyoming":
             from .wyoming import Wyoming
 
-            return Wyoming(settings, self._host.bundle)
+            return Wyoming(settings, self._host.loaded)
         from .web.server import Web
 
         return Web(settings, self._host.state, self._host.health, self._control)

@@ -7,6 +7,7 @@ from typing import Any, cast
 from ..binding.bundle import Bundle
 from ..binding.engine import MODES, Mode
 from ..config.file import Config
+from ..config.sensitivity import Sensitivity
 from ..config.tree import Items, Node, Table, as_choice, as_flag, as_number, as_table, as_text, fault
 from .actions.settings import Action, ActionReader, Publish
 from .network_settings import MqttSettings, WebSettings, WyomingSettings, read_mqtt, read_web, read_wyoming
@@ -33,6 +34,7 @@ class Settings:
     microphone: Microphone | None
     speaker: str | None
     mode: Mode
+    sensitivity: Sensitivity
     follow_up: float
     default_context: str | None
     context_timeout: float
@@ -92,6 +94,7 @@ def read_settings(config: Config, path: Path, bundle: Bundle, with_secrets: bool
         microphone=None if keys.get("audio") == "off" else Microphone(config.device, config.channel),
         speaker=str(as_text(audio["output"], "`output`")) if "output" in audio else None,
         mode=_mode(keys.get("mode"), bundle),
+        sensitivity=config.sensitivity(bundle.phrases + intents),
         follow_up=float(as_number(keys["follow_up"], "`follow_up`", 0, 60)) if "follow_up" in keys else 0,
         default_context=as_choice(context["default"], "`default`", bundle.contexts) if "default" in context else None,
         context_timeout=float(as_number(context["timeout"], "`timeout`", 0, 86400)) if "timeout" in context else 60,

@@ -41,7 +41,7 @@ async def microphone(settings: Microphone) -> AsyncGenerator[Item, None]:
         )
         assert child.stdout
         try:
-            patience = START_SECONDS
+            patience: float = START_SECONDS
             while True:
                 async with asyncio.timeout(patience):
                     kind, size = capture_child.HEADER.unpack(await child.stdout.readexactly(capture_child.HEADER.size))

@@ -21,6 +21,7 @@ from ..events import Command, Wake
 from ..events import Event as Heard
 from ..recognizer import Recognizer
 from .background import stop
+from .loading import Loaded
 from .network_settings import WyomingSettings
 from .transcript import transcript
 
@@ -63,9 +64,11 @@ class _Bounded:
 class _Stream:
     """From audio-start to audio-stop. `names` are the wake words to detect, or None for speech-to-text."""
 
-    def __init__(self, bundle: Bundle, names: list[str] | None) -> None:
+    def __init__(self, loaded: Loaded, names: list[str] | None) -> None:
         self.names, self.heard = names, list[Heard]()
-        self.recognizer = Recognizer(bundle, mode="push-to-talk" if names is None else "wake")
+        self.recognizer = Recognizer(
+            loaded.bundle, mode="push-to-talk" if names is None else "wake", sensitivity=loaded.settings.sensitivity
+        )
         if names is None:
             self.recognizer.press()
         self.detected = False
@@ -101,8 +104,8 @@ class _Stream:
 
 
 class Wyoming:
-    def __init__(self, settings: WyomingSettings, bundle: Callable[[], Bundle]) -> None:
-        self.settings, self._bundle, self._release = settings, bundle, version("edge-asr")
+    def __init__(self, settings: WyomingSettings, loaded: Callable[[], Loaded]) -> None:
+        self.settings, self._loaded, self._release = settings, loaded, version("edge-asr")
         self.connections: set[asyncio.Task[Any]] = set()
 
     async def start(self) -> None:
@@ -135,14 +138,14 @@ class Wyoming:
 
     async def _converse(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         stream: _Stream | None = None
-        names: list[str] | None = None if self._bundle().intents else []
+        names: list[str] | None = None if self._loaded().bundle.intents else []
         while True:
             async with asyncio.timeout(IDLE_SECONDS):
                 if not (event := await async_read_event(reader)):
                     return
                 replies: list[Event] = []
                 if event.type == "describe":
-                    replies = [_info(self._bundle(), self._release)]
+                    replies = [_info(self._loaded().bundle, self._release)]
                 elif event.type == "ping":
                     replies = [Pong(event.data.get("text")).event()]
                 elif event.type in ("transcribe", "detect"):
@@ -150,13 +153,13 @@ class Wyoming:
                 elif event.type == "audio-start":
                     stream = None
                 elif event.type == "audio-chunk":
-                    stream = stream or _Stream(self._bundle(), names)
+                    stream = stream or _Stream(self._loaded(), names)
                     pcm = stream.pcm(AudioChunk.from_event(event))
                     for at in range(0, len(pcm), SLICE_BYTES):
                         replies += stream.take(stream.recognizer.feed(pcm[at : at + SLICE_BYTES]))
                         await asyncio.sleep(0)  # The microphone must not wait for a peer that sends much at once.
                 elif event.type == "audio-stop":
-                    stream, replies = None, list((stream or _Stream(self._bundle(), names)).finish())
+                    stream, replies = None, list((stream or _Stream(self._loaded(), names)).finish())
                 for reply in replies:
                     await async_write_event(reply, writer)
                 await asyncio.sleep(0)

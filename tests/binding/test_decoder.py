@@ -28,13 +28,13 @@ class Decoder:
         self.final = ffi.new("easr_token *")
         self.reached = lib.easr_decoder_best_final(self.c, self.final)
 
-    def records(self, token):
+    def records(self, last):
         path = ffi.new("const easr_record *[]", 999)
-        length = lib.easr_decoder_path(self.c, token, path, 999)
+        length = lib.easr_decoder_path(self.c, last, path, 999)
         return None if length < 0 else list(path[0:length])
 
     def result(self):
-        return self.c.base + self.final.cost, tuple((r.kind, r.label, r.end) for r in self.records(self.final))
+        return self.c.base + self.final.cost, tuple((r.kind, r.label, r.end) for r in self.records(self.final.history))
 
 
 def unit(index, target, cost=0):
@@ -87,7 +87,13 @@ def test_the_rival_is_the_best_path_with_another_meaning(seed):
             arcs.append([Arc(Label(Kind.TAG, 4 * place + max(choice, 1)), 0, place + 1)])
     graph, costs = Acceptor(0, arcs, {3: 0}), rng.integers(1000, size=(9, UNITS))
     first, second, *_ = best_paths(graph, costs, keep_meanings=True)[1]
-    assert Decoder(graph, costs).final.rival == second[0] - first[0]
+    decoder = Decoder(graph, costs, history=96)
+    rival = decoder.final.rival
+    theirs, ours = (
+        [r.label for r in decoder.records(h) if r.kind == Kind.TAG] for h in (rival.history, decoder.final.history)
+    )
+    assert rival.behind == second[0] - first[0] and decoder.c.history_overflows == 0
+    assert theirs + ours[rival.own_parts :] == [value for kind, value, _ in second[1] if kind == Kind.TAG]
 
 
 def late_winner():
@@ -107,7 +113,7 @@ def test_a_words_times_and_cost_leave_out_the_silence_around_it():
     graph = Acceptor(0, [[unit(1, 0), unit(2, 1)], [unit(2, 1), word(7, 2)], [unit(1, 2)]], {2: 0})
     silence, sound = [900, 5, 900] * 4, [900, 900, 10] * 4
     decoder = Decoder(graph, [silence] * 3 + [sound] * 4 + [silence] * 2, n_fillers=2)
-    assert [(r.label, r.start, r.end, r.cost) for r in decoder.records(decoder.final)] == [(7, 3, 7, 40)]
+    assert [(r.label, r.start, r.end, r.cost) for r in decoder.records(decoder.final.history)] == [(7, 3, 7, 40)]
 
 
 def fan(costs_of_branches):
@@ -135,4 +141,4 @@ def test_history_is_reclaimed_over_a_long_stream():
 def test_a_path_longer_than_the_history_says_that_it_is_not_whole():
     graph = Acceptor(0, [[unit(0, 1)], [word(3, 0)]], {0: 0})
     decoder = Decoder(graph, np.zeros((100, UNITS)), history=16)
-    assert decoder.reached and decoder.records(decoder.final) is None and decoder.c.history_overflows
+    assert decoder.reached and decoder.records(decoder.final.history) is None and decoder.c.history_overflows

@@ -6,14 +6,14 @@
 static void print(const easr_bundle *bundle, const easr_event *event) {
     const easr_evidence *seen = &event->evidence;
     printf("%s %d %" PRIu32 " %" PRIu32 " %" PRIu64 " %" PRIu64 " %" PRIu64,
-           (const char *[]){"", "wake", "command", "rejected", "answer"}[event->kind], (int)event->reason, event->id,
-           event->confidence, event->start, event->end, event->at);
+           (const char *[]){"", "wake", "command", "rejected", "answer"}[event->kind], (int)event->reason,
+           event->phrase + event->meaning.intent, event->confidence, event->start, event->end, event->at);
     printf(" %d %d %d %d %d %d", seen->cost, seen->worst_word, seen->worst_stretch, seen->rival, seen->before,
            seen->after);
     for (const easr_word *word = event->words; word < event->words + event->n_words; word++)
         printf(" %s:%" PRIu64 "-%" PRIu64, easr_bundle_name(bundle, EASR_NAMES_WORD, word->word), word->start,
                word->end);
-    for (const easr_slot *slot = event->slots; slot < event->slots + event->n_slots; slot++)
+    for (const easr_slot *slot = event->meaning.slots; slot < event->meaning.slots + event->meaning.n_slots; slot++)
         printf(" %s=%" PRIu32 ",%" PRId64, easr_bundle_name(bundle, EASR_NAMES_SLOT, slot->slot), slot->value,
                slot->thousandths);
     putchar('\n');

@@ -50,7 +50,7 @@ int main(void) {
                  token++)
                 CHECK(easr_decoder_token_at(&decoder, token->state) == token);
             const easr_record *path[100];
-            int32_t length = easr_decoder_path(&decoder, easr_decoder_best(&decoder), path, 100);
+            int32_t length = easr_decoder_path(&decoder, easr_decoder_best(&decoder)->history, path, 100);
             for (int32_t i = 1; i < length; i++) CHECK(easr_since(path[i]->end, path[i - 1]->end) >= 0);
         }
         token_overflows += decoder.token_overflows;

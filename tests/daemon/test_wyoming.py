@@ -109,6 +109,10 @@ def test_only_allowed_peers_are_served(start):
 )
 def test_a_slots_number_is_sent_as_digits(text, slots, expected):
     assert (
-        transcript(Command(intent="a", slots=slots, text=text, words=(), start=0, end=0, at=0, confidence=1))
+        transcript(
+            Command(
+                intent="a", slots=slots, slot_confidences={}, text=text, words=(), start=0, end=0, at=0, confidence=1
+            )
+        )
         == expected
     )
