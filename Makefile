@@ -1,7 +1,7 @@
 # `make demo` and `make test` install all that they need into .venv.
 PYTHON ?= python3
 RECORDINGS ?= ../shared/speech
-PEER ?= $(RECORDINGS)/../tools/peer.py
+TOOLS ?= $(RECORDINGS)/../tools
 BIN = .venv/bin
 CORE = $(wildcard csrc/*.h csrc/*/*.[ch] csrc/sources.mk) $(addprefix edge_asr/binding/,build.py inner.cdef host_cpu.h)
 
@@ -18,7 +18,11 @@ lint: .venv/installed .venv/lint-extra
 
 bench: .venv/installed
 	$(BIN)/pip install --quiet --no-deps pvrhino==1.6.0
-	$(BIN)/python -m bench.speed "$(RECORDINGS)" --peer "$(PEER)"
+	$(BIN)/python -m bench.speed "$(RECORDINGS)" --peer "$(TOOLS)/peer.py"
+
+accuracy: .venv/installed .venv/accuracy-extra
+	$(BIN)/pip install --quiet --no-deps pvrhino==1.6.0 pvporcupine==1.9.5 pocketsphinx==5.1.1
+	$(BIN)/python -m bench.accuracy "$(RECORDINGS)" --tools "$(TOOLS)"
 
 bench-daemon: .venv/installed .venv/test-extra
 	$(BIN)/python -m bench.daemon
@@ -45,4 +49,4 @@ $(BIN)/pip:
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'
 	@touch $@
 
-.PHONY: demo test lint bench bench-daemon soak clean
+.PHONY: demo test lint accuracy bench bench-daemon soak clean

@@ -70,7 +70,7 @@ def main() -> int:
     options = parser.parse_args()
     config = options.recordings / "orders.yaml"
     for needed in (path for path in (config, options.peer) if not path.exists()):
-        parser.error(f"{needed} is missing; run: make bench RECORDINGS=FOLDER PEER=FILE")
+        parser.error(f"{needed} is missing; run: make bench RECORDINGS=FOLDER TOOLS=FOLDER")
     labels, clips = map(list, zip(*noisy_orders(options.recordings, SNR_DB), strict=True))
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["XDG_CACHE_HOME"] = scratch

@@ -47,7 +47,7 @@ typedef struct {
 
 /* A result must pass three tests. Each is a logistic function of the same measures, and confidence is their product. */
 enum { EASR_TEST_FIT, EASR_TEST_RIVAL, EASR_TEST_ALONE, EASR_TESTS };
-#define EASR_MEASURES 14
+#define EASR_MEASURES 15
 
 typedef struct {
     int32_t caps[EASR_MEASURES];

@@ -29,6 +29,7 @@ void easr_measures(const easr_evidence *evidence, int32_t *out) {
         evidence->cost / steps,
         EASR_NAT * 8 / (phones + 1),
         evidence->voice / steps,
+        evidence->faintest_word,
     };
     memcpy(out, measures, sizeof measures);
 }

@@ -105,7 +105,10 @@ static bool finish_unspoken(const easr_listener *listener, const easr_shared *sh
     int32_t limit = gate == EASR_GATE_HELD ? EASR_LONGEST_WAIT : shared->settings->waits.no_speech;
     /* A word that begins just before the deadline gets its time. */
     if (gate == EASR_GATE_SOUND || listener->speech_steps) limit += shared->settings->waits.incomplete;
-    if (gate != EASR_GATE_SHUT && (!listener->expected || waited < limit)) return false;
+    /* A noise that began a sentence must not wait for the rest of it for ever. */
+    bool stale = shared->timeline.quiet >= shared->settings->waits.incomplete &&
+                 in_sentence(&listener->decoder, easr_decoder_best(&listener->decoder));
+    if (gate != EASR_GATE_SHUT && !(listener->expected ? waited >= limit : stale)) return false;
     event->kind = EASR_EVENT_NONE;
     if (listener->expected) reject(listener, shared, EASR_REASON_NO_SPEECH, event);
     return true;

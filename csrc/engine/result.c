@@ -17,16 +17,20 @@ easr_outline easr_outline_of(const easr_shared *shared, const easr_decoder *deco
         evidence->worst_word = n_words ? easr_max(evidence->worst_word, misfit) : misfit;
         evidence->worst_stretch = easr_max(evidence->worst_stretch, record->worst_stretch);
         evidence->phones += shared->word_phones[record->label];
-        evidence->steps += easr_clamp(easr_since(record->end, record->start), 0, EASR_TIMELINE_STEPS);
+        int32_t steps = easr_clamp(easr_since(record->end, record->start), 1, EASR_TIMELINE_STEPS);
+        int32_t voice = easr_timeline_sum(shared->timeline.speech, record->start, record->end);
+        evidence->faintest_word = n_words ? easr_min(evidence->faintest_word, voice / steps) : voice / steps;
+        evidence->steps += steps;
         evidence->cost += easr_clamp(record->cost, -(1 << 20), 1 << 20);
-        evidence->voice += easr_timeline_sum(shared->timeline.speech, record->start, record->end);
+        evidence->voice += voice;
         evidence->blur += easr_timeline_sum(shared->timeline.blur, record->start, record->end);
         if (!n_words++) outline.end = record->end;
         outline.start = record->start;
     }
     uint32_t lead_in = (uint32_t)easr_clamp(easr_since(outline.start, floor_step), 0, EASR_BEFORE_STEPS);
-    evidence->before = easr_timeline_sum(shared->timeline.speech, outline.start - lead_in, outline.start);
-    evidence->after = easr_timeline_sum(shared->timeline.speech, outline.end, decoder->step);
+    evidence->before =
+        EASR_CLEAR_SCALE * easr_timeline_sum(shared->timeline.clear, outline.start - lead_in, outline.start);
+    evidence->after = EASR_CLEAR_SCALE * easr_timeline_sum(shared->timeline.clear, outline.end, decoder->step);
     evidence->rival = token->rival.behind;
     return outline;
 }

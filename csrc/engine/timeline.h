@@ -12,15 +12,20 @@ _Static_assert(EASR_LONGEST_WAIT + EASR_BEFORE_STEPS < EASR_TIMELINE_STEPS, "a s
 
 /* A step with this much is speech. */
 #define EASR_SPEECH (3 * EASR_NAT / 2)
+#define EASR_CLEAR_SCALE 2
 
 typedef struct {
     uint64_t now;  /* The next step to be searched. Searches count in its low 32 bits, and only take differences. */
     int32_t quiet; /* Steps since the last speech. */
     uint8_t speech[EASR_TIMELINE_STEPS], blur[EASR_TIMELINE_STEPS];
+    /* Speech beyond what a murmur reaches, over EASR_CLEAR_SCALE: it tells a short word from the room behind. */
+    uint8_t clear[EASR_TIMELINE_STEPS];
 } easr_timeline;
 
 static inline void easr_timeline_add(easr_timeline *timeline, easr_frame_summary summary) {
     timeline->blur[timeline->now % EASR_TIMELINE_STEPS] = (uint8_t)summary.blur;
+    timeline->clear[timeline->now % EASR_TIMELINE_STEPS] =
+        (uint8_t)easr_clamp((summary.speech - EASR_SPEECH) / EASR_CLEAR_SCALE, 0, UINT8_MAX);
     timeline->speech[timeline->now++ % EASR_TIMELINE_STEPS] = (uint8_t)easr_min(summary.speech, UINT8_MAX);
     timeline->quiet = summary.speech >= EASR_SPEECH ? 0 : easr_min(timeline->quiet + 1, EASR_TIMELINE_STEPS);
 }

@@ -108,7 +108,8 @@ typedef struct {
     int32_t rival;         /* How much more the best sentence with another meaning costs. */
     int32_t blur;          /* The number of phone states that fit nearly as well as the best, summed over the steps. */
     int32_t voice;         /* How much speech there was in the words. */
-    int32_t before, after; /* How much speech there was next to the sentence. */
+    int32_t faintest_word; /* The least of that for each step in one word. */
+    int32_t before, after; /* How much clear speech there was next to the sentence. */
 } easr_evidence;
 
 typedef struct {

@@ -5,6 +5,7 @@ Kaldi's context transducer would pass the labels a phone early instead, and word
 """
 
 from collections.abc import Hashable
+from typing import cast
 
 from ..model.phones import SILENCE, STATES_PER_PHONE
 from ..model.settings import Costs
@@ -35,7 +36,7 @@ class _Expander:
         if state not in self._next_phones:
             found = self._next_phones[state] = dict.fromkeys([EDGE] if state in self.phones.finals else [])
             for label, _, target in self.phones.arcs[state]:
-                found |= dict.fromkeys([label.value]) if label.kind == Kind.PHONE else self.next_phones(target)  # type: ignore[list-item]
+                found |= {cast(int, label.value): None} if label.kind == Kind.PHONE else self.next_phones(target)
         return self._next_phones[state]
 
     def _states_of(self, left: int, phone: int, right: int) -> list[int]:
@@ -49,22 +50,15 @@ class _Expander:
 
     def _add_phone(self, source: Hashable, states: list[int], target: Hashable) -> None:
         """A step is 30 ms and a phone may be as short, so its outer states, or the middle one, may be left out."""
-        builder = self.builder
-        keys = [(*states[number:], target) for number in range(STATES_PER_PHONE)]
-        new = [key not in builder for key in keys]
-        first, middle, last = map(_unit, states)
-        builder.arc(source, first, keys[0])
-        builder.arc(source, middle, keys[1], self.skip)
-        for key, label in (pair for pair, is_new in zip(zip(keys, (first, middle, last)), new) if is_new):  # noqa: B905
-            builder.arc(key, label, key)
-        if new[0]:
-            builder.arc(keys[0], middle, keys[1])
-            builder.arc(keys[0], last, keys[2], self.skip)
-        if new[1]:
-            builder.arc(keys[1], last, keys[2])
-            builder.arc(keys[1], None, target, self.skip)
-        if new[2]:
-            builder.arc(keys[2], None, target)
+        # Phones that end alike share those states.
+        keys = [*((*states[number:], target) for number in range(STATES_PER_PHONE)), target]
+        labels = [*map(_unit, states), None]
+        for number in (number for number in reversed(range(STATES_PER_PHONE)) if keys[number] not in self.builder):
+            self.builder.arc(keys[number], labels[number], keys[number])
+            for onward, cost in zip(range(number + 1, len(keys)), (0, self.skip), strict=False):
+                self.builder.arc(keys[number], labels[onward], keys[onward], cost)
+        self.builder.arc(source, labels[0], keys[0])
+        self.builder.arc(source, labels[1], keys[1], self.skip)
 
     def _add_pause(self, source: Hashable, target: Hashable) -> None:
         key, silence = ("pause", target), _unit(FIRST_UNIT + SILENCE)

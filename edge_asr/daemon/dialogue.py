@@ -109,6 +109,12 @@ class Dialogue:
         self._window_until = self.ear.now + seconds
         (self.ear.recognizer.ask if self.question else self.ear.recognizer.listen)()
 
+    def _continue_window(self) -> None:
+        if self._window_until > self.ear.now:
+            self._open_window(self._window_until - self.ear.now)
+        else:
+            self._close_window("no_answer")
+
     def _close_window(self, reason: str) -> None:
         question, self.question, self._window_until = self.question, None, 0
         if question:
@@ -117,14 +123,13 @@ class Dialogue:
 
     def _handle(self, messages: Iterable[Message]) -> None:
         for message in messages:
-            kind, window = message["event"], self._window_until - self.ear.now if self._window_until else 0
+            kind = message["event"]
             if self._speaking_until:
                 continue
             if message["start"] < self._deaf_until or (self._window_until and message.get("reason") == "no_speech"):
                 if kind == "wake":
                     self.ear.cancel()
-                if self._window_until:
-                    self._open_window(window)
+                self._continue_window()
             elif kind == "wake":
                 self._woken(message)
             elif kind == "answer":
@@ -155,8 +160,7 @@ class Dialogue:
             self._audience.report(message)
             if announced_at is not None or self.question:  # Other talk in the room gets no chime.
                 self._audience.chime("refusal")
-            if self._window_until:
-                self._open_window(self._window_until - self.ear.now)
+            self._continue_window()
         elif (action := self.settings.actions.get(message["intent"])) and action.confirm:
             self._close_window("interrupted")
             self.question, self._active_at = message, self.ear.now

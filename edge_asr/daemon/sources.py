@@ -15,7 +15,7 @@ from .settings import Microphone
 BYTES_A_SECOND = 32000
 FILE_BLOCK_BYTES = BYTES_A_SECOND // 50
 STALL_SECONDS = 1.2
-START_SECONDS = 20  # Importing NumPy takes many seconds on a Pi Zero.
+START_SECONDS = 35  # Importing NumPy takes many seconds on a Pi Zero.
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """Fit the confidence tests to trials on held-out speakers, by maximum likelihood."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,8 +15,10 @@ from edge_asr.model.settings import MEASURES, Judge
 from .trials import Trial, Trials
 
 # Each test's measures, with the sign that a weight must have: a worse fit may never raise the confidence.
-FIT = {"one": 0, "phones": 0, "brevity": 0, "steps_per_phone": 1, "blur": 0, "voice": 1, "cost": -1,
-       "cost_per_phone": -1, "cost_per_step": -1, "worst_word": -1, "worst_stretch": -1}  # fmt: skip
+FIT = {
+    "one": 0, "phones": 0, "brevity": 0, "steps_per_phone": 1, "blur": 0, "voice": 1, "faintest_word": 1, "cost": -1,
+    "cost_per_phone": -1, "cost_per_step": -1, "worst_word": -1, "worst_stretch": -1,
+}  # fmt: skip
 COMMAND_TESTS = {
     "fit": FIT,
     "rival": {"one": -1, "rival": 1, "blur": -1},  # A tie passes half of the time at best.
@@ -22,23 +26,28 @@ COMMAND_TESTS = {
 }
 WAKE_TESTS = {"fit": {**FIT, "before": -1}}
 # The trials say little beyond these sizes.
-COMMAND_CAPS = {"phones": 30.0, "steps_per_phone": 4.5, "cost": 40.0, "rival": 30.0, "before": 60.0, "after": 60.0}
+COMMAND_CAPS = {"phones": 30.0, "steps_per_phone": 4.5, "cost": 40.0, "rival": 30.0, "before": 100.0, "after": 100.0}
 # A clear wake phrase counts inside a longer sentence too, so what precedes it can only weigh so much.
-WAKE_CAPS = {"phones": 12.0, "steps_per_phone": 4.0, "before": 12.0}
+WAKE_CAPS = {"phones": 12.0, "steps_per_phone": 4.0, "before": 20.0}
 # The trials hold far more traps than real use does, and their phrases are made of words that talk is full of.
-# These two set how much a wrong result weighs in the fit, and so how strict the default sensitivity is.
-WRONG_COMMAND_WEIGHT = 0.6
+# These set how much a wrong result weighs in the fit, and so how strict the default sensitivity is.
+# One extra word may be "don't", and a room is noisy for hours where a trial is for seconds.
+WRONG_COMMAND_WEIGHTS = defaultdict(lambda: 0.5, {"extra words": 1.5, "noise": 6.0})
+HALF_PHRASE_WEIGHT = 1.0
 HOURS_OF_TALK_FOR_EACH_WAKE = 0.025
 # Lets through all that any fitted judge could accept, and little else, since each event restarts the spotter.
 LENIENT_WAKE = Judge({}, {"fit": {"one": -3, "phones": 0.3, "cost": -0.2}})
 
 
-def fit(trials: list[Trial], wrong_weight: float, tests: dict[str, dict[str, int]], caps: dict[str, float]) -> Judge:
+def fit(
+    trials: list[Trial], wrong_weights: Mapping[str, float], tests: dict[str, dict[str, int]], caps: dict[str, float]
+) -> Judge:
     offered = [trial for trial in trials if trial.measures]
     limits = np.array([caps.get(name, 1000) for name in MEASURES])
     x = torch.tensor(np.clip(np.array([trial.measures for trial in offered]), -limits, limits))
     spread = x.square().mean(0).sqrt() + 1e-6
     right = torch.tensor([trial.right for trial in offered])
+    wrong_weight = torch.tensor([0 if trial.right else wrong_weights[trial.kind] for trial in offered])
     signs = torch.tensor([[test.get(name, 0) for name in MEASURES] for test in tests.values()])
     used = torch.tensor([[name in test for name in MEASURES] for test in tests.values()])
     raw = (0.3 * signs + 2.0 * (torch.arange(len(MEASURES)) == 0)).double().requires_grad_()
@@ -82,11 +91,11 @@ def calibrate(work: Path, path: Path, seed: int) -> None:
     lenient = replace(model.settings, command_judge=Judge({}, {}), wake_judge=LENIENT_WAKE)
     trials = Trials(work, replace(model, settings=lenient), seed)
     commands = list(trials.commands(grammars=500))
-    command_judge = fit(commands, WRONG_COMMAND_WEIGHT, COMMAND_TESTS, COMMAND_CAPS)
+    command_judge = fit(commands, WRONG_COMMAND_WEIGHTS, COMMAND_TESTS, COMMAND_CAPS)
     report(command_judge, commands)
     wakes, hours = trials.wakes(grammars=80, talk_seconds=600)
     wanted_hours = HOURS_OF_TALK_FOR_EACH_WAKE * sum(trial.kind == "said" for trial in wakes)
-    wake_judge = fit(wakes, wanted_hours / hours, WAKE_TESTS, WAKE_CAPS)
+    wake_judge = fit(wakes, {"talk": wanted_hours / hours, "half": HALF_PHRASE_WEIGHT}, WAKE_TESTS, WAKE_CAPS)
     print(f"wake phrases, with {hours:.0f} hours of talk:")
     report(wake_judge, wakes)
     replace(model.settings, command_judge=command_judge, wake_judge=wake_judge).save(path / folder.SETTINGS)

@@ -47,13 +47,13 @@ def _layer(
 ) -> Layer:
     """`gain` turns the layer's real outputs into steps of its result."""
     matrix = _numpy(linear.weight)
-    bias = (
-        extra_bias + matrix @ np.tile(source.zero, shape["taps"]) + (0 if linear.bias is None else _numpy(linear.bias))
-    )
     row_steps = np.abs(matrix).max(1) / MAX_WEIGHT + 1e-12
+    weights = np.rint(matrix / row_steps[:, None]).astype(np.int8)
+    # With the rounded weights: the bytes' zero is far from their mean, and would multiply the rounding errors.
+    bias = extra_bias + row_steps * (weights @ np.tile(source.zero, shape["taps"]))
+    bias += 0 if linear.bias is None else _numpy(linear.bias)
     unit = row_steps * source.step
     scales = np.rint(unit * gain * 2**33).clip(max=2**30 - 1)
-    weights = np.rint(matrix / row_steps[:, None]).astype(np.int8)
     return Layer(weights, np.rint(bias / unit).astype(np.int32), scales.astype(np.int32), **shape)
 
 

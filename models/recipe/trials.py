@@ -115,8 +115,9 @@ class Trials:
         """A block of sentences for the phrase, and its true slots."""
         words, rng = list(said.words), self.rng
         if kind == "extra words":
-            dropped = 1 if len(words) < 3 else int(rng.integers(1, 3))
-            words = words[dropped:] if rng.random() < 0.5 else words[:-dropped]
+            order = 1 if rng.random() < 0.6 else -1
+            dropped = 1 if len(words) < 3 or len(self.phones(words[::order][0])) > 2 else 2  # Not "a" or "the" alone.
+            words = words[::order][dropped:][::order]
         weighty = sorted(range(len(words)), key=lambda n: -len(self.phones(words[n])) - 3 * rng.random())
         lists, truth = {}, {}
         for number, place in enumerate(weighty[: 1 + len(words) // 4]):
@@ -165,6 +166,18 @@ class Trials:
         spans = (slice(first, first + n) for n in (1, 2, 3) if first + n <= len(said.words))
         return next((s for s in spans if max(5, 3 * (s.stop - first)) <= len(self.phones(*said.words[s])) <= 12), None)
 
+    def _halves(self, drawn: list[tuple[Said, slice]]) -> Iterator[Trial]:
+        """Each phrase has a short word before or after it that is not said."""
+        padded = {}
+        for said, span in drawn:
+            word, words = pick(self.rng, self.by_length[int(self.rng.integers(2, 5))]), said.words[span]
+            if word not in said.words:
+                padded[" ".join([word, *words] if self.rng.random() < 0.7 else [*words, word])] = said
+        engine = self._engine({"wake": list(padded)})
+        for said in padded.values():
+            heard = [measures for _, measures in self._hear(engine, self._staged(said.pcm))]
+            yield Trial("half", False, heard[0] if heard else None)
+
     def wakes(self, grammars: int, talk_seconds: float) -> tuple[list[Trial], float]:
         """Trials, and the hours of talk that were heard, counted once for each phrase."""
         usable = [(said, span) for said in self.said if said.corpus != "an4" and (span := self._wake_words(said))]
@@ -177,6 +190,7 @@ class Trials:
                 heard = self._hear(engine, self._staged(said.pcm))
                 hits = [m for e, m in heard if isinstance(e, Wake) and e.phrase == phrase and abs(e.end - end) < 0.3]
                 trials.append(Trial("said", bool(hits), hits[0] if hits else None))
+            trials += self._halves(drawn)
             sounds = [f" {' '.join(self.phones(*phrase.split()))} " for phrase in group]
             seconds = 0.0
             while seconds < talk_seconds:

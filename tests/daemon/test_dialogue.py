@@ -57,6 +57,12 @@ def test_a_follow_up_that_begins_in_time_may_end_late():
     ]
 
 
+def test_endless_talk_does_not_hold_a_follow_up_open():
+    room = Room(HOME + "follow_up: 2")
+    assert room.say(1, "computer", "light_on", 1, *["latte"] * 16) == [WOKEN, LIGHT_ON, ("rejected", "too_long")]
+    assert room.dialogue.state == "asleep"
+
+
 def test_a_command_marked_confirm_waits_for_a_yes():
     room = Room(CONFIRMED)
     assert room.say(1, "computer", "light_on", 6) == [WOKEN, ASKED] and room.dialogue.state == "confirming"
