@@ -12,7 +12,7 @@ from tests.audio.virtual import NAME, VirtualMicrophone
 from tests.daemon.running import Daemon, wait_until
 from tests.support import HOME, run, scene
 
-from .processes import cpu_seconds, pss_megabytes
+from .processes import cpu_seconds, megabytes
 from .targets import report
 
 CONFIG = f"{HOME}audio: {{device: {NAME}}}\nactions: {{set_light: {{run: [date, '+started %s.%N']}}}}"
@@ -52,7 +52,7 @@ def main() -> int:
         time.sleep(IDLE_SECONDS)
         idle = 100 * (cpu_seconds(pids) - before) / IDLE_SECONDS
         acting = max(milliseconds_to_act(daemon, microphone) for _ in range(COMMANDS))
-        memory = pss_megabytes(pids)
+        memory = megabytes(pids, "Pss")
         faults = product(("unplugged", "hung", "zeros"), (0.3, 1.1, 2.9))
         recovery = max(seconds_to_recover(daemon, microphone, *fault) for fault in faults)
         began = time.monotonic()

@@ -4,9 +4,10 @@ import os
 from pathlib import Path
 
 
-def pss_megabytes(pids: list[int]) -> float:
+def megabytes(pids: list[int], kind: str) -> float:
+    """Pss has a share of the libraries, which moves as other programs come and go. Anonymous is their own."""
     lines = (line.split() for pid in pids for line in Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines())
-    return sum(int(line[1]) for line in lines if line[0] == "Pss:") * 1024 / 1e6
+    return sum(int(line[1]) for line in lines if line[0] == f"{kind}:") * 1024 / 1e6
 
 
 def descriptors(pids: list[int]) -> int:

@@ -42,7 +42,8 @@ def _digest(recipe: Recipe) -> str:
     compiler = sorted(path for part in ("compiler", "config", "model") for path in (package / part).glob("*.py"))
     digest = hashlib.sha256(recipe.grammar.source.encode())
     for path in [*(recipe.model / name for name in FILES), *compiler]:
-        digest.update(path.read_bytes())
+        with path.open("rb") as file:  # In pieces, or a daemon's heap would keep the room that the dictionary took.
+            digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()[:32]
 
 

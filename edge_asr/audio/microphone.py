@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import AudioError
-from .convert import RATE, Converter, Pcm
+from .convert import Converter, Pcm
 from .portaudio import load_sounddevice
 
 BLOCK_SECONDS = 0.08
@@ -66,11 +66,7 @@ def read_microphone(
     name = f"the microphone {found['name']!r}"
     channels = min(found["max_input_channels"], 2 if channel is None else channel + 1)
     layout = {"device": found["index"], "channels": channels, "dtype": "float32"}
-    try:
-        sounddevice.check_input_settings(samplerate=RATE, **layout)
-        rate = RATE
-    except sounddevice.PortAudioError:
-        rate = found["default_samplerate"]
+    rate = found["default_samplerate"]  # Many refuse 16 kHz, and PortAudio prints errors when it is tried.
     converter = Converter(name, rate, channels, channel)
     inbox = _Inbox()
     try:
