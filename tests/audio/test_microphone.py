@@ -24,7 +24,8 @@ def environment(microphone):
 
 @contextmanager
 def listening(environment, *arguments):
-    command = [*COMMAND_LINE, "listen", *arguments]
+    # A background job ignores Ctrl-C, and would pass that on.
+    command = ["env", "--default-signal=INT", *COMMAND_LINE, "listen", *arguments]
     with subprocess.Popen(
         command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as process:
