@@ -39,7 +39,7 @@ def test_the_wake_phrase_inside_a_command_is_part_of_it(home):
 
 
 def test_wake_phrases_alone():
-    pcm = scene(1, "computer", 0.15, "computer", 1, "talk", "hey_kitchen", "talk")
+    pcm = scene(1, "computer", "computer", 1, "talk", "hey_kitchen", "talk")
     assert gist(hear(recognizer("wake: [computer, hey kitchen]"), pcm)) == [WOKEN, WOKEN, ("wake", "hey kitchen")]
 
 

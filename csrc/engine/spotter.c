@@ -5,6 +5,7 @@
 
 void easr_spotter_restart(easr_spotter *spotter, uint32_t step) {
     spotter->holding = false;
+    spotter->floor_step = step - EASR_BEFORE_STEPS;
     easr_decoder_init(&spotter->decoder, step);
 }
 
@@ -12,13 +13,15 @@ bool easr_spotter_advance(easr_spotter *spotter, const easr_shared *shared, cons
                           easr_sighting *sighting) {
     easr_decoder *decoder = &spotter->decoder;
     easr_decoder_advance(decoder, costs);
+    /* It trails the search, so that their distance never wraps. */
+    if (easr_since(decoder->step, spotter->floor_step) > EASR_TIMELINE_STEPS) spotter->floor_step++;
     const easr_token *no_phrase = easr_decoder_token_at(decoder, decoder->graph.start);
     easr_token phrase;
     if (!no_phrase || !easr_decoder_best_final(decoder, &phrase) || phrase.intent == EASR_NO_INTENT) return false;
     sighting->lead = no_phrase->cost - phrase.cost;
     if (sighting->lead <= (spotter->holding ? spotter->held.lead : 0)) return false;
     const easr_outline *outline = &sighting->outline;
-    sighting->outline = easr_outline_of(shared, decoder, &phrase, decoder->step - EASR_TIMELINE_STEPS);
+    sighting->outline = easr_outline_of(shared, decoder, &phrase, spotter->floor_step);
     sighting->phrase = phrase.intent;
     sighting->confidence = easr_judge_evidence(&shared->settings->wake_judge, &outline->evidence).confidence;
     return easr_accepts(shared, shared->of_phrases[sighting->phrase], sighting->confidence) && outline->fits &&
@@ -38,5 +41,6 @@ bool easr_spotter_take(easr_spotter *spotter, const easr_shared *shared, bool st
                           .end = easr_timeline_sample(&shared->timeline, held->outline.end),
                           .evidence = held->outline.evidence};
     easr_spotter_restart(spotter, spotter->decoder.step);
+    spotter->floor_step = spotter->decoder.step;
     return true;
 }

@@ -14,6 +14,7 @@ typedef struct {
     easr_decoder decoder;
     bool holding; /* `held` waits a few steps for a better end. */
     easr_sighting held;
+    uint32_t floor_step; /* Speech before this is not held against a phrase: it may be the last phrase. */
 } easr_spotter;
 
 void easr_spotter_restart(easr_spotter *spotter, uint32_t step);
