@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from piper import PiperVoice, SynthesisConfig
 
 from edge_asr.compiler.spelling import spell_whole
+from edge_asr.model.frontend import RATE
 
 Audio = NDArray[np.float64]
-RATE = 16000
 CASES = 200
 VOICES = ("en/en_US/john/medium/en_US-john-medium", "en/en_US/ljspeech/medium/en_US-ljspeech-medium")
 WAKE_PHRASES = ["hey gadget", "okay lantern", "hello pantry"]

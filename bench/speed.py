@@ -16,11 +16,11 @@ import soundfile
 from numpy.typing import NDArray
 
 from edge_asr import Command, Recognizer
+from edge_asr.model.frontend import RATE
 
 from .recordings import noisy_orders
 from .targets import report
 
-RATE = 16000
 SNR_DB = 12
 CHUNK = 512  # As Rhino takes it.
 RUNS = 3

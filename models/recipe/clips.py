@@ -9,8 +9,7 @@ import soxr
 from piper import PiperVoice, SynthesisConfig
 
 from edge_asr import demo
-
-from .corpora import RATE
+from edge_asr.model.frontend import RATE
 
 TEST_CLIPS = {
     "computer": "Computer.",

@@ -12,7 +12,8 @@ import soundfile
 import soxr
 from numpy.typing import NDArray
 
-RATE = 16000
+from edge_asr.model.frontend import RATE
+
 AUDIO_SUFFIXES = {".wav", ".flac", ".ogg", ".mp3"}
 # The project is measured on these, so they are skipped even when the folder holds them.
 MEASURED_ON = re.compile("test-clean|coffee-shop|Arroyo House|Ranch House")

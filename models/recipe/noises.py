@@ -9,7 +9,9 @@ import soxr
 from numpy.typing import NDArray
 from scipy import fft
 
-from .corpora import RATE, read_audio, sound_files
+from edge_asr.model.frontend import RATE
+
+from .corpora import read_audio, sound_files
 
 Audio = NDArray[np.float32]
 Item = TypeVar("Item")

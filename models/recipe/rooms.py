@@ -7,7 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
-from .corpora import RATE, read_audio, sound_files
+from edge_asr.model.frontend import RATE
+
+from .corpora import read_audio, sound_files
 
 LENGTH = 12000
 NO_LIVING_SPACE = re.compile("Vent|Fireplace|Resonator|Arena|Giant|Tail|PCC|Pantheon|Bunker|Church|Garage|Ballroom")

@@ -21,9 +21,9 @@ from edge_asr.compiler.labels import NAT
 from edge_asr.config.grammar import read_grammar
 from edge_asr.config.tree import Table, parse
 from edge_asr.events import Command, Event, Wake
+from edge_asr.model.frontend import RATE
 from edge_asr.model.settings import MEASURES
 
-from .corpora import RATE
 from .noises import Item, loudness, pick
 from .scenes import SHORTEST_PAUSE, Surroundings
 from .speech import FRAME, Aligned, Word, load_aligned
