@@ -11,7 +11,7 @@ from pocketsphinx import Decoder
 from edge_asr.model.phones import PHONE_IDS, SILENCE
 
 from .corpora import READERS, Utterance, read_audio, utterances
-from .speech import FRAME, UNLABELLED, Aligned, Word, save
+from .speech import FRAME, UNLABELLED, Aligned, Word, load, save
 
 SHARD = 250
 # Enough to hold the place of a word outside the dictionary. Its frames stay unlabelled.
@@ -94,6 +94,9 @@ def align(corpora: Path, work: Path) -> None:
             target = work / "aligned" / f"{corpus}-{start // SHARD:05}.pkl"
             if not target.exists():
                 jobs.append((target, corpus, found[start : start + SHARD]))
+    for shard in sorted(work.glob("transcribed/*.pkl")):
+        if not (target := work / "aligned" / f"transcribed-{shard.name}").exists():
+            jobs.append((target, "transcribed", load(shard)))
     with Pool() as pool:
         for report in pool.imap_unordered(_align_shard, jobs):
             print(report, flush=True)

@@ -8,10 +8,11 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from edge_asr.compiler.build import Model
 from edge_asr.model import folder
+from edge_asr.model.loaded import Model
 from edge_asr.model.settings import MEASURES, Judge
 
+from .speech import Aligned, load_aligned
 from .trials import Trial, Trials
 
 # Each test's measures, with the sign that a weight must have: a worse fit may never raise the confidence.
@@ -23,10 +24,19 @@ COMMAND_TESTS = {
     "fit": FIT,
     "rival": {"one": -1, "rival": 1, "blur": -1},  # A tie passes half of the time at best.
     "alone": {"one": 0, "before": -1, "after": -1, "brevity": -1},
+    "listed": {"one": 0, "decoy": 1, "other_decoys": -1, "phones": 1},
 }
 WAKE_TESTS = {"fit": {**FIT, "before": -1}}
 # The trials say little beyond these sizes.
-COMMAND_CAPS = {"phones": 30.0, "steps_per_phone": 4.5, "cost": 40.0, "rival": 30.0, "before": 100.0, "after": 100.0}
+COMMAND_CAPS = {
+    "phones": 45.0,
+    "steps_per_phone": 4.5,
+    "cost": 40.0,
+    "rival": 30.0,
+    "before": 100.0,
+    "after": 100.0,
+    "decoy": 15.0,
+}
 # A clear wake phrase counts inside a longer sentence too, so what precedes it can only weigh so much.
 WAKE_CAPS = {"phones": 12.0, "steps_per_phone": 4.0, "before": 20.0}
 # The trials hold far more traps than real use does, and their phrases are made of words that talk is full of.
@@ -86,10 +96,18 @@ def report(judge: Judge, trials: list[Trial]) -> None:
         print(f"{kind:>15}: {len(group)} trials; {sum(accepted)} accepted rightly, {accepted.count(False)} wrongly")
 
 
-def calibrate(work: Path, path: Path, seed: int) -> None:
+def lenient(model: Model) -> Model:
+    return replace(model, settings=replace(model.settings, command_judge=Judge({}, {}), wake_judge=LENIENT_WAKE))
+
+
+def trusted_speech(work: Path) -> list[Aligned]:
+    """Without learners and Whisper's transcripts: whether their text is what was said is often in doubt."""
+    return [item for item in load_aligned(work, held_out=True) if item.corpus not in ("speechocean762", "transcribed")]
+
+
+def _calibrate(work: Path, path: Path, seed: int) -> None:
     model = Model.load(path)
-    lenient = replace(model.settings, command_judge=Judge({}, {}), wake_judge=LENIENT_WAKE)
-    trials = Trials(work, replace(model, settings=lenient), seed)
+    trials = Trials(work, trusted_speech(work), lenient(model), seed)
     commands = list(trials.commands(grammars=500))
     command_judge = fit(commands, WRONG_COMMAND_WEIGHTS, COMMAND_TESTS, COMMAND_CAPS)
     report(command_judge, commands)
@@ -99,3 +117,8 @@ def calibrate(work: Path, path: Path, seed: int) -> None:
     print(f"wake phrases, with {hours:.0f} hours of talk:")
     report(wake_judge, wakes)
     replace(model.settings, command_judge=command_judge, wake_judge=wake_judge).save(path / folder.SETTINGS)
+
+
+def calibrate(work: Path, models: list[Path], seed: int) -> None:
+    for path in models:
+        _calibrate(work, path, seed)

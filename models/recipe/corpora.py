@@ -102,3 +102,12 @@ READERS: dict[str, Callable[[Path], Iterator[Utterance]]] = {
 
 def utterances(folder: Path, corpus: str) -> list[Utterance]:
     return [utterance for utterance in READERS[corpus](folder / corpus) if utterance.path.exists()]
+
+
+def untranscribed(folder: Path) -> list[Path]:
+    """Common Voice clips that no table validates, and whatever lies in untranscribed/."""
+    named = {utterance.path for utterance in utterances(folder, "common_voice")}
+    return [
+        *sound_files(folder / "untranscribed"),
+        *(path for path in sound_files(folder / "common_voice") if path not in named),
+    ]

@@ -14,12 +14,14 @@ from edge_asr.model.weights import Layer, Weights
 from .network import INPUT_LIMIT, LOOK_AHEAD, SKIP, Block, Network, Normalise
 from .scenes import Scenes
 from .speech import load_units
-from .train import Batches, load_network
+from .train import Batches, load_networks
 
 MAX_WEIGHT = 63
 NO_FLOOR = -(1 << 23)
-PRIOR_SHARE = 0.5  # Of each unit's log prior, divided out so that rare sounds can win.
-SILENCE_BONUS = 2.0
+INPUT_STEP = INPUT_LIMIT / 127
+PRIOR_SHARE = 1.0
+SILENCE_BONUS = 3.0
+GATE_OPENS_AT = 0.85  # The chance of speech in one step.
 Vector = NDArray[np.float64]
 
 
@@ -83,15 +85,15 @@ def _wide(
 
 
 @torch.no_grad()
-def quantise(network: Network, features: Tensor, units: NDArray[np.int16]) -> Weights:
-    """`features` is typical input, from which the ranges and the units' priors are measured."""
+def quantise(network: Network, features: Tensor, bonus: Vector | float) -> list[Layer]:
+    """`features` is typical input, from which the ranges are measured. `bonus` is added to the outputs."""
     seen: dict[nn.Module, Tensor] = {}
     hooks = [module.register_forward_hook(lambda m, _, out: seen.update({m: out})) for module in network.modules()]
-    prior = _numpy(network(features)[:, LOOK_AHEAD:].softmax(2).mean((0, 1)))
+    network(features)
     for hook in hooks:
         hook.remove()
 
-    source = Coding(INPUT_LIMIT / 127, np.zeros(features.shape[2]))
+    source = Coding(INPUT_STEP, np.zeros(features.shape[2]))
     first, wide = _wide(network.first, network.normalise, source, None, seen[network.normalise], 2, 1)
     layers = [first]
     for block in network.blocks:
@@ -100,14 +102,29 @@ def quantise(network: Network, features: Tensor, units: NDArray[np.int16]) -> We
         up, wide = _wide(block.up, block.normalise, narrow, wide, seen[block], 3, block.gap)
         layers += [down, up]
     down, narrow = _narrow(network.down, wide, seen[network.down])
-    bonus = -PRIOR_SHARE * np.log(prior) + SILENCE_BONUS * (np.arange(len(prior)) == 0)
     last = _layer(network.last, narrow, 2**12 / 2**10, bonus, taps=1, gap=1, floor=NO_FLOOR, skip_q10=0, offset_q10=0)
-    mean_q8 = np.rint(256 * _numpy(network.feature_mean)).astype(np.int32)
-    gain_q16 = np.rint(256 / (source.step * _numpy(network.feature_deviation))).astype(np.int32)
-    return Weights(mean_q8, gain_q16, LOOK_AHEAD, units, [*layers, down, last])
+    return [*layers, down, last]
 
 
-def export(work: Path, model: Path, seed: int) -> None:
-    batches = Batches(Scenes(work, held_out=True), seed)
-    features = torch.cat([batches[number][0] for number in range(8)])
-    quantise(load_network(work), features, load_units(work)).save(model / folder.WEIGHTS)
+@torch.no_grad()
+def score_bonus(network: Network, features: Tensor) -> Vector:
+    """Divides each unit's prior out, so that rare sounds can win."""
+    prior = _numpy(network(features)[:, LOOK_AHEAD:].softmax(2).mean((0, 1)))
+    return -PRIOR_SHARE * np.log(prior) + SILENCE_BONUS * (np.arange(len(prior)) == 0)
+
+
+def typical_features(work: Path, seed: int) -> Tensor:
+    batches = Batches(Scenes(work, held_out=True), load_units(work), seed, spliced_share=0)
+    return torch.cat([batches[number][0] for number in range(8)])
+
+
+def export(work: Path, models: dict[str, Path], features: Tensor) -> None:
+    """`models` has a folder for "large" and one for "small"."""
+    networks = load_networks(work)
+    gate = quantise(networks["gate"], features, -np.log(GATE_OPENS_AT / (1 - GATE_OPENS_AT)))
+    for name, model in models.items():
+        network = networks[name]
+        mean_q8 = np.rint(256 * _numpy(network.feature_mean)).astype(np.int32)
+        gain_q16 = np.rint(256 / (INPUT_STEP * _numpy(network.feature_deviation))).astype(np.int32)
+        layers = quantise(network, features, score_bonus(network, features))
+        Weights(mean_q8, gain_q16, LOOK_AHEAD, load_units(work), layers, gate).save(model / folder.WEIGHTS)

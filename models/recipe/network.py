@@ -1,15 +1,29 @@
 """A streaming time-delay network with factorised layers, in floating point."""
 
+from dataclasses import dataclass
+
 import torch
 from torch import Tensor, nn
 
 from edge_asr.model.frontend import FEATURES
 
 LOOK_AHEAD = 5  # Steps of 30 ms: the output of step t + LOOK_AHEAD describes step t.
-WIDE, NARROW, LAST = 384, 80, 96
-GAPS = (1, 1, 1, 2, 2, 3, 3, 4)
 SKIP = 0.75
 INPUT_LIMIT = 4.5  # Standard deviations that fit the engine's 8-bit input.
+
+
+@dataclass(frozen=True)
+class Shape:
+    wide: int
+    narrow: int
+    last: int
+    gaps: tuple[int, ...]
+
+
+LARGE = Shape(384, 80, 96, (1, 1, 1, 2, 2, 3, 3, 4))
+SMALL = Shape(192, 48, 48, (1, 1, 2, 2, 3, 4))
+GATE = Shape(32, 16, 16, (1, 3))
+GATE_OUTPUTS = 16  # The engine's fewest. Only the first is used.
 
 
 def with_past(x: Tensor, taps: int, gap: int) -> Tensor:
@@ -24,10 +38,10 @@ class Normalise(nn.Module):
     mean: Tensor
     variance: Tensor
 
-    def __init__(self) -> None:
+    def __init__(self, width: int) -> None:
         super().__init__()
-        self.register_buffer("mean", torch.zeros(WIDE))
-        self.register_buffer("variance", torch.ones(WIDE))
+        self.register_buffer("mean", torch.zeros(width))
+        self.register_buffer("variance", torch.ones(width))
 
     def forward(self, x: Tensor) -> Tensor:
         mean, variance = self.mean, self.variance
@@ -45,14 +59,11 @@ class Normalise(nn.Module):
 
 
 class Block(nn.Module):
-    def __init__(self, gap: int) -> None:
+    def __init__(self, shape: Shape, gap: int) -> None:
         super().__init__()
         self.gap = gap
-        self.down, self.up, self.normalise = (
-            nn.Linear(WIDE, NARROW, bias=False),
-            nn.Linear(3 * NARROW, WIDE),
-            Normalise(),
-        )
+        self.down = nn.Linear(shape.wide, shape.narrow, bias=False)
+        self.up, self.normalise = nn.Linear(3 * shape.narrow, shape.wide), Normalise(shape.wide)
 
     def forward(self, x: Tensor) -> Tensor:
         added: Tensor = self.normalise(self.up(with_past(self.down(x), 3, self.gap)).relu())
@@ -63,13 +74,13 @@ class Network(nn.Module):
     feature_mean: Tensor
     feature_deviation: Tensor
 
-    def __init__(self, units: int) -> None:
+    def __init__(self, shape: Shape, units: int) -> None:
         super().__init__()
         self.register_buffer("feature_mean", torch.zeros(FEATURES))
         self.register_buffer("feature_deviation", torch.ones(FEATURES))
-        self.first, self.normalise = nn.Linear(2 * FEATURES, WIDE), Normalise()
-        self.blocks = nn.Sequential(*map(Block, GAPS))
-        self.down, self.last = nn.Linear(WIDE, LAST, bias=False), nn.Linear(LAST, units)
+        self.first, self.normalise = nn.Linear(2 * FEATURES, shape.wide), Normalise(shape.wide)
+        self.blocks = nn.Sequential(*(Block(shape, gap) for gap in shape.gaps))
+        self.down, self.last = nn.Linear(shape.wide, shape.last, bias=False), nn.Linear(shape.last, units)
 
     def forward(self, features: Tensor) -> Tensor:
         x = ((features - self.feature_mean) / self.feature_deviation).clamp(-INPUT_LIMIT, INPUT_LIMIT)

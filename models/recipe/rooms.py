@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import numpy as np
+import soxr
 from numpy.typing import NDArray
 from scipy import fft
 
@@ -18,7 +19,7 @@ NO_LIVING_SPACE = re.compile("Vent|Fireplace|Resonator|Arena|Giant|Tail|PCC|Pant
 def simulated(rng: np.random.Generator) -> NDArray[np.float32]:
     """The direct sound, a few reflections, and a tail that grows denser and dies sooner in the treble."""
     seconds = np.arange(LENGTH) / RATE
-    reverberation = np.exp(rng.uniform(np.log(0.15), np.log(0.95)))
+    reverberation = np.exp(rng.uniform(np.log(0.22), np.log(1.2)))
     density = np.minimum(0.01 + (seconds / rng.uniform(0.02, 0.08)) ** 2, 1)
     spectrum = fft.rfft(rng.normal(size=LENGTH) * (rng.random(LENGTH) < density) / np.sqrt(density))
     centres, treble = np.array([125, 500, 1500, 3500, 8000]), rng.uniform(0.4, 1)
@@ -28,7 +29,7 @@ def simulated(rng: np.random.Generator) -> NDArray[np.float32]:
         tail += part * 10 ** (-3 * seconds / (reverberation * treble ** (band / 4) * rng.uniform(0.8, 1.25)))
     tail[: rng.integers(8, 80)] = 0
     response = tail / np.linalg.norm(tail)
-    response[0] = 10 ** (rng.uniform(-14, 8) / 20)
+    response[0] = 10 ** (rng.uniform(-16, 5) / 20)
     return response.astype(np.float32)
 
 
@@ -39,6 +40,10 @@ def measured(corpora: Path) -> list[NDArray[np.float32]]:
 
 
 def room_bank(corpora: Path, rng: np.random.Generator, count: int) -> list[NDArray[np.float32]]:
-    """A quarter of them are measured, if the folder has any."""
+    """A third of them are measured ones, made larger or smaller, if the folder has any."""
     real = measured(corpora)
-    return [real[n // 4 % len(real)] if real and n % 4 == 0 else simulated(rng) for n in range(count)]
+
+    def resized(response: NDArray[np.float32]) -> NDArray[np.float32]:
+        return np.asarray(soxr.resample(response, RATE, RATE * rng.uniform(0.7, 1.3))[:LENGTH])
+
+    return [resized(real[n // 3 % len(real)]) if real and n % 3 == 0 else simulated(rng) for n in range(count)]

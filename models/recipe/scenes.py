@@ -1,13 +1,9 @@
 """Training examples: phrases strung together with gaps, in a room, in noise, through a microphone."""
 
-import pickle
-from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import fft
 
 from edge_asr.binding.frontend import FrontEnd
@@ -17,40 +13,11 @@ from edge_asr.model.phones import SILENCE
 
 from .noises import Audio, loudness, noise_bank, pick
 from .rooms import room_bank
-from .speech import FRAME, UNLABELLED, Aligned, load_aligned, load_units, save
+from .speech import FRAME, Labels, load, load_aligned, save
+from .voices import Voices
 
 STEPS = 192
 FFT_SIZE = 1 << 17
-SHORTEST_PAUSE = 15
-# Everyday microphones count more; few words, few voices and loose labels count less.
-CORPUS_WEIGHTS = {
-    "common_voice": 1.5,
-    "speech_commands": 0.5,
-    "speechocean762": 0.6,
-    "cmu_arctic": 0.5,
-    "kathleen": 0.5,
-}
-
-
-@dataclass
-class Phrase:
-    pcm: NDArray[np.int16]
-    units: NDArray[np.int16]
-    weight: float
-    gain: float  # To the same loudness as every other phrase.
-
-
-def cut_phrases(item: Aligned, tied: NDArray[np.int16]) -> list[Phrase]:
-    units = np.where(item.labels[:, 3] == UNLABELLED, UNLABELLED, tied[tuple(item.labels.T)]).astype(np.int16)
-    spoken = np.flatnonzero(units != SILENCE)
-    runs = np.split(spoken, np.flatnonzero(np.diff(spoken) > SHORTEST_PAUSE) + 1)
-    # Keep the middle of each pause too, up to a limit: its breaths and clicks are the speaker's own silence.
-    cuts = [0, *((a[-1] + b[0]) // 2 for a, b in pairwise(runs)), len(units)]
-    gain, weight = 1 / loudness(item.pcm.astype(np.float32)), CORPUS_WEIGHTS.get(item.corpus, 1)
-    spans = [(max(run[0] - 16, cuts[n]), min(run[-1] + 16, cuts[n + 1])) for n, run in enumerate(runs)]
-    return [
-        Phrase(item.pcm[start * FRAME : end * FRAME].copy(), units[start:end], weight, gain) for start, end in spans
-    ]
 
 
 def _backgrounds(work: Path, held_out: bool) -> Path:
@@ -70,7 +37,7 @@ def prepare_backgrounds(corpora: Path, work: Path, seed: int) -> None:
 
 class Surroundings:
     def __init__(self, work: Path, *, held_out: bool) -> None:
-        rooms, self.noises = pickle.loads(_backgrounds(work, held_out).read_bytes())
+        rooms, self.noises = load(_backgrounds(work, held_out))
         self.rooms = [fft.rfft(room, FFT_SIZE) for room in rooms]
 
     def echo(self, rng: np.random.Generator, audio: Audio) -> Audio:
@@ -122,29 +89,27 @@ def _dct() -> Audio:
 
 class Scenes:
     def __init__(self, work: Path, *, held_out: bool) -> None:
-        tied = load_units(work)
-        self.phrases = [phrase for item in load_aligned(work, held_out=held_out) for phrase in cut_phrases(item, tied)]
-        self.weights = np.cumsum([phrase.weight for phrase in self.phrases])
+        self.voices = Voices(load_aligned(work, held_out=held_out))
         self.surroundings = Surroundings(work, held_out=held_out)
 
-    def _speech(self, rng: np.random.Generator, frames: int) -> tuple[Audio, NDArray[np.int16]]:
-        audio, units = np.zeros(frames * FRAME, np.float32), np.zeros(frames, np.int16)
+    def _speech(self, rng: np.random.Generator, frames: int, spliced_share: float) -> tuple[Audio, Labels]:
+        audio, labels = np.zeros(frames * FRAME, np.float32), np.zeros((frames, 4), np.int8)
         at = frames if rng.random() < 0.02 else -int(rng.integers(60))
         while (at := at + int(pick(rng, [0, 0, 0, 0, 10, 30, 80, 200]) * rng.uniform(0.3, 1.3))) < frames:
-            phrase = self.phrases[np.searchsorted(self.weights, rng.random() * self.weights[-1])]
-            start, end = max(at, 0), min(at + len(phrase.units), frames)
+            phrase, own = self.voices.phrase(rng, spliced=rng.random() < spliced_share)
+            start, end = max(at, 0), min(at + len(own), frames)
             if start < end:
-                gain = np.float32(phrase.gain * rng.uniform(0.55, 1))
-                audio[start * FRAME : end * FRAME] = phrase.pcm[(start - at) * FRAME : (end - at) * FRAME] * gain
-                units[start:end] = phrase.units[start - at : end - at]
-            at += len(phrase.units)
-        return audio, units
+                gain = np.float32(rng.uniform(0.55, 1))
+                audio[start * FRAME : end * FRAME] = phrase[(start - at) * FRAME : (end - at) * FRAME] * gain
+                labels[start:end] = own[start - at : end - at]
+            at += len(own)
+        return audio, labels
 
-    def draw(self, rng: np.random.Generator) -> tuple[Audio, NDArray[np.int16]]:
-        """Features for each step, and the units of its frames."""
+    def draw(self, rng: np.random.Generator, spliced_share: float) -> tuple[Audio, Labels]:
+        """Features for each step, and labels for each frame."""
         hop = 4 * int(rng.integers(34, 51))  # Changes the tempo and keeps the pitch.
         frames = FRAMES_PER_STEP * STEPS
-        audio, units = self._speech(rng, (frames * hop + WINDOW) // FRAME + 1)
+        audio, labels = self._speech(rng, (frames * hop + WINDOW) // FRAME + 1, spliced_share)
         if rng.random() < 0.6:
             audio = self.surroundings.echo(rng, audio)
         audio /= np.float32(loudness(audio))
@@ -153,12 +118,12 @@ class Scenes:
         audio *= np.float32(32768 * 10 ** (rng.uniform(-52, -4) / 20))
         if rng.random() < 0.1:  # The stream starts late or ends early.
             cut = int(rng.integers(100))
-            part = slice(cut) if rng.random() < 0.5 else slice(len(units) - cut, len(units))
-            audio.reshape(-1, FRAME)[part], units[part] = 0, SILENCE
+            part = slice(cut) if rng.random() < 0.5 else slice(len(labels) - cut, len(labels))
+            audio.reshape(-1, FRAME)[part], labels[part] = 0, SILENCE
         pcm = np.rint(audio.clip(-32768, 32767)).astype(np.int16)
         bands = _front_end(2 * int(rng.integers(43, 58)), hop).bands(pcm)[:frames]
         coloured = _colour(rng, np.divide(bands, 256, dtype=np.float32))
         # A scene is short and a stream is long, so half of the scenes begin with envelopes from an unseen past.
         peak, floor = (FRAMES_PER_STEP * extreme(coloured[::4], axis=0) for extreme in (np.max, np.min))
         past = (peak + rng.uniform(-18, 12), floor + rng.uniform(-12, 6)) if rng.random() < 0.5 else ()
-        return features(coloured, *past), units[(np.arange(frames) * hop + 80) // FRAME].reshape(STEPS, -1)
+        return features(coloured, *past), labels[(np.arange(frames) * hop + 80) // FRAME]

@@ -2,14 +2,17 @@
 
 import pickle
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 FRAME = 160
 UNLABELLED = -1
+Labels = NDArray[np.int8]  # For each frame: left phone, phone, right phone, state or UNLABELLED.
 
 
 @dataclass
@@ -24,13 +27,17 @@ class Aligned:
     corpus: str
     speaker: str
     pcm: NDArray[np.int16]
-    labels: NDArray[np.int8]  # For each frame: left phone, phone, right phone, state or UNLABELLED.
+    labels: Labels
     words: list[Word]
 
     @property
     def held_out(self) -> bool:
         """One speaker in 23 is kept for choosing checkpoints and fitting confidence."""
         return zlib.crc32(self.speaker.encode()) % 23 == 0
+
+
+def phone_starts(labels: Labels) -> NDArray[np.intp]:
+    return np.flatnonzero(np.diff(labels[:, :3], axis=0, prepend=-1).any(1))
 
 
 def save(path: Path, value: object) -> None:
@@ -41,10 +48,14 @@ def save(path: Path, value: object) -> None:
     partial.replace(path)
 
 
-def load_aligned(work: Path, *, held_out: bool) -> list[Aligned]:
-    shards = (pickle.loads(path.read_bytes()) for path in sorted(work.glob("aligned/*.pkl")))
-    return [item for shard in shards for item in shard if item.held_out == held_out]
+def load(path: Path) -> Any:
+    return pickle.loads(path.read_bytes())
+
+
+def load_aligned(work: Path, *, held_out: bool) -> Iterator[Aligned]:
+    shards = (load(path) for path in sorted(work.glob("aligned/*.pkl")))
+    return (item for shard in shards for item in shard if item.held_out == held_out)
 
 
 def load_units(work: Path) -> NDArray[np.int16]:
-    return np.asarray(pickle.loads((work / "units.pkl").read_bytes()))
+    return np.asarray(load(work / "units.pkl"))

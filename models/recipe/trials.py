@@ -16,20 +16,24 @@ from numpy.typing import NDArray
 from edge_asr.binding.bundle import Bundle
 from edge_asr.binding.core import ffi, lib
 from edge_asr.binding.engine import Engine
-from edge_asr.compiler.build import Model, compile_grammar
-from edge_asr.compiler.labels import NAT
+from edge_asr.compiler.build import compile_grammar
+from edge_asr.compiler.decoys import MINOR_WORDS
 from edge_asr.config.grammar import read_grammar
 from edge_asr.config.tree import Table, parse
 from edge_asr.events import Command, Event, Wake
+from edge_asr.graphs.labels import NAT
 from edge_asr.model.frontend import RATE
+from edge_asr.model.loaded import Model
+from edge_asr.model.phones import phone_ids
 from edge_asr.model.settings import MEASURES
 
 from .noises import Item, loudness, pick
-from .scenes import SHORTEST_PAUSE, Surroundings
-from .speech import FRAME, Aligned, Word, load_aligned
+from .scenes import Surroundings
+from .speech import FRAME, Aligned, Word
+from .voices import SHORTEST_PAUSE
 
 Pcm = NDArray[np.int16]
-KINDS = {"listed": 0.55, "unlisted value": 0.18, "extra words": 0.2, "unrelated": 0.07}
+KINDS = {"listed": 0.56, "unlisted value": 0.13, "close word": 0.1, "extra words": 0.16, "unrelated": 0.05}
 WAKES_IN_MID_SENTENCE = 0.15
 INTENTS_IN_A_GRAMMAR = 8
 PHRASES_IN_A_GRAMMAR = 12
@@ -64,10 +68,8 @@ def _phrases(item: Aligned) -> Iterator[Said]:
 
 
 class Trials:
-    def __init__(self, work: Path, model: Model, seed: int) -> None:
+    def __init__(self, work: Path, items: list[Aligned], model: Model, seed: int) -> None:
         self.model, self.rng, self.surroundings = model, np.random.default_rng(seed), Surroundings(work, held_out=True)
-        # Learners' speech is left out: whether it says what the transcript does is often in doubt.
-        items = [item for item in load_aligned(work, held_out=True) if item.corpus != "speechocean762"]
         self.talk = [item for item in items if len(item.words) > 3 and item.corpus != "an4"]
         known = model.dictionary.__contains__
         self.said = [said for item in items for said in _phrases(item) if all(map(known, said.words))]
@@ -111,6 +113,14 @@ class Trials:
             chosen.append(max(sample, key=lambda other: len(shared & set(pairwise(["", *self.phones(other), ""])))))
         return chosen
 
+    def _close_to(self, word: str) -> list[str]:
+        """A word that is one or two phones away, and not just another form of it."""
+        own = phone_ids(self.model.dictionary[word])
+        near = [self.model.common_words[rank] for edits, rank in sorted({*self.model.neighbours.near(own)}) if edits]
+        near = [other for other in near if self.phones(other) != self.phones(word) and other[:3] != word[:3]]
+        near = [other for other in near if len(self.phones(other)) > 2 and self.model.ranks[other] > MINOR_WORDS]
+        return [pick(self.rng, near[:40])] if near else []
+
     def _intent(self, said: Said, kind: str) -> tuple[dict[str, object], dict[str, str]]:
         """A block of sentences for the phrase, and its true slots."""
         words, rng = list(said.words), self.rng
@@ -121,9 +131,10 @@ class Trials:
         weighty = sorted(range(len(words)), key=lambda n: -len(self.phones(words[n])) - 3 * rng.random())
         lists, truth = {}, {}
         for number, place in enumerate(weighty[: 1 + len(words) // 4]):
-            listed = kind != "unlisted value" or number > 0
+            listed = kind not in ("unlisted value", "close word") or number > 0
             truth[f"s{place}"] = words[place]
             lists[f"s{place}"] = self._others(words[place], rng.random() < 0.4) + [words[place]] * listed
+            lists[f"s{place}"] += self._close_to(words[place]) if kind == "close word" and not listed else []
             words[place] = f"{{s{place}}}"
         return {"sentences": " ".join(words), "lists": lists}, truth
 
