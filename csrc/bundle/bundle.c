@@ -3,6 +3,7 @@
 #include "../frontend/features.h"
 #include "../scorer/costs.h"
 #include "../scorer/network.h"
+#include "decoys.h"
 
 easr_span easr_bundle_section(const easr_bundle *bundle, easr_section section) {
     const easr_bundle_header *header = (const easr_bundle_header *)bundle->bytes;
@@ -50,7 +51,7 @@ static bool tags_valid(const easr_bundle *bundle) {
              n_values = easr_bundle_count(bundle, EASR_NAMES_VALUE);
     for (const easr_tag *tag; (tag = easr_span_take(&section, 1, sizeof *tag));) {
         bool has_value = tag->operation == EASR_TAG_VALUE || tag->operation == EASR_TAG_DEFAULT;
-        bool sets_slot = has_value || tag->operation == EASR_TAG_NUMBER;
+        bool sets_slot = has_value || tag->operation == EASR_TAG_NUMBER || tag->operation == EASR_TAG_SPAN;
         if (tag->operation >= EASR_TAG_OPERATIONS || (sets_slot && tag->slot >= n_slots)) return false;
         if (has_value && (uint32_t)tag->operand >= n_values) return false;
     }
@@ -69,9 +70,10 @@ static bool settings_valid(const easr_settings *settings) {
                              waits->incomplete, waits->no_speech, waits->longest};
     for (size_t i = 0; i < sizeof steps / sizeof *steps; i++)
         if (!easr_within(steps[i], 1, EASR_LONGEST_WAIT)) return false;
-    return settings->sensitivity <= EASR_ONE && easr_search_options_valid(&settings->wake_search) &&
-           easr_search_options_valid(&settings->command_search) && judge_valid(&settings->wake_judge) &&
-           judge_valid(&settings->command_judge);
+    uint32_t past = settings->past_steps;
+    return past >= EASR_BATCH && past <= 512 && !(past & (past - 1)) && settings->sensitivity <= EASR_ONE &&
+           easr_search_options_valid(&settings->wake_search) && easr_search_options_valid(&settings->command_search) &&
+           judge_valid(&settings->wake_judge) && judge_valid(&settings->command_judge);
 }
 
 static bool graph_valid(const easr_bundle *bundle, easr_section section, uint32_t n_intents, uint32_t n_costs) {
@@ -90,6 +92,7 @@ static bool model_valid(const easr_bundle *bundle, const easr_cost_header *costs
     const easr_feature_tables *feature_tables = easr_span_take(&features, 1, sizeof *feature_tables);
     return mfcc_tables && easr_mfcc_tables_valid(mfcc_tables) && mfcc_tables->hop == EASR_HOP && feature_tables &&
            easr_feature_tables_valid(feature_tables) &&
+           easr_network_valid(easr_bundle_section(bundle, EASR_SECTION_GATE), EASR_FEATURES, EASR_TILE_ROWS) &&
            easr_network_valid(easr_bundle_section(bundle, EASR_SECTION_NETWORK), EASR_FEATURES, costs->n_units);
 }
 
@@ -111,6 +114,8 @@ static bool contents_valid(const easr_bundle *bundle) {
            header->sections[EASR_SECTION_WORD_PHONES].size == easr_bundle_count(bundle, EASR_NAMES_WORD) &&
            header->sections[EASR_SECTION_CONTEXTS].size == mask_bytes && (n_phrases || n_intents) &&
            header->sections[EASR_SECTION_SENSITIVITIES].size == 2 * ((uint64_t)n_phrases + n_intents) &&
+           easr_decoys_valid(easr_bundle_section(bundle, EASR_SECTION_DECOYS),
+                             easr_bundle_count(bundle, EASR_NAMES_WORD), easr_costs_count(costs)) &&
            graph_valid(bundle, EASR_SECTION_WAKE_GRAPH, n_phrases, easr_costs_count(costs)) &&
            graph_valid(bundle, EASR_SECTION_COMMAND_GRAPH, n_intents, easr_costs_count(costs)) &&
            graph_valid(bundle, EASR_SECTION_ANSWER_GRAPH, n_intents ? 2 : 0, easr_costs_count(costs));

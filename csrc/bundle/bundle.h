@@ -8,6 +8,7 @@ typedef enum {
     EASR_SECTION_MFCC,
     EASR_SECTION_FEATURES,
     EASR_SECTION_NETWORK,
+    EASR_SECTION_GATE, /* A network with EASR_TILE_ROWS outputs. */
     EASR_SECTION_COSTS,
     EASR_SECTION_SETTINGS,
     EASR_SECTION_SENSITIVITIES, /* A uint16 for each phrase, then for each intent. */
@@ -15,9 +16,10 @@ typedef enum {
     EASR_SECTION_COMMAND_GRAPH, /* Empty if there are no intents. */
     EASR_SECTION_ANSWER_GRAPH,  /* No and yes, as intents 0 and 1. */
     EASR_SECTION_TAGS,
-    EASR_SECTION_WORD_PHONES, /* A byte for each word: its number of phones. */
-    EASR_SECTION_CONTEXTS,    /* For each context, a bit for each intent, in whole 32-bit words. */
-    EASR_SECTION_NAMES,       /* One for each easr_names: a count, that many offsets, and the strings. */
+    EASR_SECTION_WORD_PHONES, /* A byte for each word: its number of phones, or 0 for a wildcard. */
+    EASR_SECTION_DECOYS,
+    EASR_SECTION_CONTEXTS, /* For each context, a bit for each intent, in whole 32-bit words. */
+    EASR_SECTION_NAMES,    /* One for each easr_names: a count, that many offsets, and the strings. */
     EASR_SECTIONS = EASR_SECTION_NAMES + EASR_NAMES_SOURCE + 1
 } easr_section;
 
@@ -37,6 +39,7 @@ typedef enum {
     EASR_TAG_ADD,      /* Adds thousandths to the group of digits under way. */
     EASR_TAG_MULTIPLY, /* Ends the group, which counts `operand` times. */
     EASR_TAG_NUMBER,   /* Sets the slot to the number so far, times the operand's thousandths. */
+    EASR_TAG_SPAN,     /* Sets the slot to the times of the last word. */
     EASR_TAG_OPERATIONS
 } easr_tag_operation;
 
@@ -45,9 +48,9 @@ typedef struct {
     int32_t operand;
 } easr_tag;
 
-/* A result must pass three tests. Each is a logistic function of the same measures, and confidence is their product. */
-enum { EASR_TEST_FIT, EASR_TEST_RIVAL, EASR_TEST_ALONE, EASR_TESTS };
-#define EASR_MEASURES 15
+/* A result must pass four tests. Each is a logistic function of the same measures, and confidence is their product. */
+enum { EASR_TEST_FIT, EASR_TEST_RIVAL, EASR_TEST_ALONE, EASR_TEST_LISTED, EASR_TESTS };
+#define EASR_MEASURES 17
 
 typedef struct {
     int32_t caps[EASR_MEASURES];
@@ -68,6 +71,7 @@ typedef struct {
 
 typedef struct {
     uint32_t sensitivity;
+    uint32_t past_steps; /* How far back a finished sentence can be heard again: a power of two. */
     easr_waits waits;
     easr_search_options wake_search, command_search;
     easr_judge wake_judge, command_judge;

@@ -30,13 +30,15 @@ void easr_measures(const easr_evidence *evidence, int32_t *out) {
         EASR_NAT * 8 / (phones + 1),
         evidence->voice / steps,
         evidence->faintest_word,
+        evidence->decoy,
+        evidence->other_decoys,
     };
     memcpy(out, measures, sizeof measures);
 }
 
 easr_verdict easr_judge_evidence(const easr_judge *judge, const easr_evidence *evidence) {
     static const easr_reason reasons[EASR_TESTS] = {EASR_REASON_LOW_CONFIDENCE, EASR_REASON_AMBIGUOUS,
-                                                    EASR_REASON_NO_MATCH};
+                                                    EASR_REASON_NO_MATCH, EASR_REASON_LOW_CONFIDENCE};
     int32_t measures[EASR_MEASURES];
     easr_measures(evidence, measures);
     easr_verdict verdict = {0, reasons[0]};

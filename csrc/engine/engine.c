@@ -1,30 +1,10 @@
 /* The public engine: asleep, awake, then a command or a rejection. */
-#include "hearing.h"
-#include "listener.h"
-#include "spotter.h"
+#include "state.h"
 
 #define SPOTTER_TOKENS 256
-#define ANSWER_TOKENS 128
+#define FEWEST_TOKENS 8
 #define SHARED_STEPS 2
 #define NEVER UINT64_MAX
-
-typedef enum { NOTHING, ANY_COMMAND, ANNOUNCED_COMMAND, ANSWER } awaited;
-
-struct easr_engine {
-    easr_bundle bundle;
-    easr_config config;
-    easr_shared shared;
-    easr_hearing hearing;
-    easr_spotter spotter;
-    easr_listener listener;
-    bool spots, takes_commands;
-    const uint32_t *context;
-    bool pressed;
-    awaited awaits, awaits_next;
-    uint32_t command_began;
-    uint64_t listen_at, shut_at; /* The steps at which the caller's calls take effect, since the search runs behind. */
-    uint64_t samples, flushed_frames, steps_scored;
-};
 
 static bool has(const easr_bundle *bundle, easr_names names) { return easr_bundle_count(bundle, names) > 0; }
 
@@ -35,13 +15,17 @@ easr_config easr_config_default(const easr_bundle *bundle) {
                          .skip_silence = true};
 }
 
-/* A small graph needs no more tokens than it has states, and some for the graph of yes and no. */
-static void layout_decoder(easr_decoder *decoder, easr_arena *arena, easr_span section, easr_search_options options,
-                           uint32_t max_tokens, uint32_t max_history) {
-    easr_graph graph = easr_graph_view(section.bytes);
+static easr_graph graph_in(const easr_bundle *bundle, easr_section section) {
+    return easr_graph_view(easr_bundle_section(bundle, section).bytes);
+}
+
+/* A small graph needs no more tokens than it has states. */
+static void layout_decoder(easr_decoder *decoder, easr_arena *arena, easr_graph graph, easr_search_options options,
+                           uint32_t max_tokens, uint32_t max_history, uint32_t fewest_tokens) {
     if (options.max_active > max_tokens / 2) options.max_active = max_tokens / 2;
-    if (graph.n_states + ANSWER_TOKENS < max_tokens) max_tokens = graph.n_states + ANSWER_TOKENS;
-    if (max_history > 4 * max_tokens + 64) max_history = 4 * max_tokens + 64;
+    uint32_t enough = graph.n_states > fewest_tokens ? graph.n_states : fewest_tokens;
+    if (enough < max_tokens) max_tokens = enough;
+    if (max_history > 2 * max_tokens + 64) max_history = 2 * max_tokens + 64;
     easr_decoder_layout(decoder, arena, &graph, &options, max_tokens, max_history);
 }
 
@@ -59,18 +43,17 @@ static size_t layout(easr_engine *engine, const easr_bundle *bundle, const easr_
     easr_decoder unused;
     easr_hearing_layout(engine ? &engine->hearing : NULL, &arena, bundle, config->cpu);
     if (has(bundle, EASR_NAMES_PHRASE))
-        layout_decoder(engine ? &engine->spotter.decoder : &unused, &arena,
-                       easr_bundle_section(bundle, EASR_SECTION_WAKE_GRAPH), settings->wake_search, SPOTTER_TOKENS,
-                       SPOTTER_TOKENS);
+        layout_decoder(engine ? &engine->spotter.decoder : &unused, &arena, graph_in(bundle, EASR_SECTION_WAKE_GRAPH),
+                       settings->wake_search, SPOTTER_TOKENS, SPOTTER_TOKENS, FEWEST_TOKENS);
     if (has(bundle, EASR_NAMES_INTENT))
         layout_decoder(engine ? &engine->listener.decoder : &unused, &arena,
-                       easr_bundle_section(bundle, EASR_SECTION_COMMAND_GRAPH), settings->command_search,
-                       config->max_tokens, config->max_history);
+                       graph_in(bundle, EASR_SECTION_COMMAND_GRAPH), settings->command_search, config->max_tokens,
+                       config->max_history, FEWEST_TOKENS + graph_in(bundle, EASR_SECTION_ANSWER_GRAPH).n_states);
     return arena.used;
 }
 
 size_t easr_engine_size(const easr_bundle *bundle, const easr_config *config) {
-    bool valid = config->max_tokens >= 8 && config->max_tokens <= 16384 && config->max_history >= 64 &&
+    bool valid = config->max_tokens >= FEWEST_TOKENS && config->max_tokens <= 16384 && config->max_history >= 64 &&
                  config->max_history <= UINT16_MAX && (uint32_t)config->mode <= EASR_MODE_PUSH_TO_TALK &&
                  has(bundle, config->mode == EASR_MODE_WAKE ? EASR_NAMES_PHRASE : EASR_NAMES_INTENT);
     return valid ? layout(NULL, bundle, config) : 0;
@@ -90,6 +73,8 @@ easr_status easr_engine_init(easr_engine **out, void *memory, size_t n_bytes, co
     engine->shared.settings = easr_bundle_settings(bundle);
     engine->shared.tags = (const easr_tag *)easr_bundle_section(bundle, EASR_SECTION_TAGS).bytes;
     engine->shared.word_phones = easr_bundle_section(bundle, EASR_SECTION_WORD_PHONES).bytes;
+    engine->shared.decoys = easr_bundle_section(bundle, EASR_SECTION_DECOYS).bytes;
+    engine->shared.scorer = &engine->hearing.scorer;
     engine->shared.sensitivity = (uint16_t)engine->shared.settings->sensitivity;
     easr_engine_reset(engine);
     return EASR_OK;
@@ -97,19 +82,19 @@ easr_status easr_engine_init(easr_engine **out, void *memory, size_t n_bytes, co
 
 static uint32_t now(const easr_engine *engine) { return (uint32_t)engine->shared.timeline.now; }
 
-static void await(easr_engine *engine, awaited what) {
-    engine->awaits = engine->takes_commands ? what : NOTHING;
+static void await(easr_engine *engine, easr_awaited what) {
+    engine->awaits = engine->takes_commands ? what : EASR_NOTHING;
     engine->command_began = now(engine);
     if (!engine->awaits) return;
-    easr_section graph = what == ANSWER ? EASR_SECTION_ANSWER_GRAPH : EASR_SECTION_COMMAND_GRAPH;
-    engine->listener.decoder.graph = easr_graph_view(easr_bundle_section(&engine->bundle, graph).bytes);
-    engine->listener.decoder.enabled = what == ANSWER ? NULL : engine->context;
-    engine->listener.asking = what == ANSWER;
-    easr_listener_restart(&engine->listener, now(engine), what != ANY_COMMAND);
+    easr_section graph = what == EASR_ANSWER ? EASR_SECTION_ANSWER_GRAPH : EASR_SECTION_COMMAND_GRAPH;
+    engine->listener.decoder.graph = graph_in(&engine->bundle, graph);
+    engine->listener.decoder.enabled = what == EASR_ANSWER ? NULL : engine->context;
+    engine->listener.asking = what == EASR_ANSWER;
+    easr_listener_restart(&engine->listener, now(engine), what != EASR_ANY_COMMAND);
 }
 
 static void rest(easr_engine *engine) {
-    await(engine, engine->config.mode == EASR_MODE_ALWAYS ? ANY_COMMAND : NOTHING);
+    await(engine, engine->config.mode == EASR_MODE_ALWAYS ? EASR_ANY_COMMAND : EASR_NOTHING);
 }
 
 /* Starts the searches afresh at `step`, with silence behind them. */
@@ -145,7 +130,7 @@ static void spot(easr_engine *engine, const int16_t *costs) {
                                sighting.outline.evidence.cost))
         return;
     if (!engine->spotter.holding || easr_since(now(engine), engine->command_began) > SHARED_STEPS)
-        await(engine, ANNOUNCED_COMMAND);
+        await(engine, EASR_ANNOUNCED_COMMAND);
     if (engine->awaits) easr_listener_begin_after(&engine->listener, now(engine));
     easr_spotter_hold(&engine->spotter, &sighting);
 }
@@ -186,11 +171,11 @@ static void take_event(easr_engine *engine, bool stream_over, easr_event *event)
 }
 
 static bool may_sleep(const easr_engine *engine) {
-    bool under_way = engine->awaits > ANY_COMMAND || easr_engine_hears_speech(engine);
+    bool under_way = engine->awaits > EASR_ANY_COMMAND || easr_engine_hears_speech(engine);
     return engine->config.skip_silence && !under_way && !engine->spotter.holding && engine->listen_at == NEVER;
 }
 
-/* At most one step of the network for each frame, which bounds a call's time and still catches up after a sleep. */
+/* At most one step of the search for each frame, which bounds a call's time and still catches up after a sleep. */
 static void feed_frame(easr_engine *engine, const int16_t *pcm, size_t n_samples, easr_event *event) {
     if (!easr_hearing_feed(&engine->hearing, pcm, n_samples, may_sleep(engine)) ||
         !easr_hearing_waiting(&engine->hearing))
@@ -223,7 +208,7 @@ static void keep_within(easr_event *event, uint64_t end) {
 
 bool easr_engine_flush(easr_engine *engine, easr_event *event) {
     static const int16_t silence[EASR_WINDOW + 1] = {0};
-    const uint32_t frames = EASR_FRAMES_PER_STEP * (engine->hearing.network.look_ahead + 3);
+    const uint32_t frames = EASR_FRAMES_PER_STEP * (engine->hearing.scorer.network.look_ahead + 2 + EASR_BATCH);
     event->kind = EASR_EVENT_NONE;
     /* Silence pushes the last audio through the network's look-ahead. */
     for (; event->kind == EASR_EVENT_NONE && engine->flushed_frames < frames; engine->flushed_frames++)
@@ -237,22 +222,22 @@ bool easr_engine_flush(easr_engine *engine, easr_event *event) {
     return true;
 }
 
-static void await_next(easr_engine *engine, awaited what) {
+static void await_next(easr_engine *engine, easr_awaited what) {
     if (!engine->takes_commands) return;
     engine->awaits_next = what;
     engine->listen_at = engine->hearing.steps;
     engine->shut_at = NEVER;
 }
 
-void easr_engine_listen(easr_engine *engine) { await_next(engine, ANNOUNCED_COMMAND); }
-void easr_engine_ask(easr_engine *engine) { await_next(engine, ANSWER); }
+void easr_engine_listen(easr_engine *engine) { await_next(engine, EASR_ANNOUNCED_COMMAND); }
+void easr_engine_ask(easr_engine *engine) { await_next(engine, EASR_ANSWER); }
 
 void easr_engine_press(easr_engine *engine, bool down) {
     if (!engine->takes_commands || down == engine->pressed) return;
     engine->pressed = down;
     /* A press that comes before the last release has taken effect carries that command on. */
-    bool asking = (engine->listen_at == NEVER ? engine->awaits : engine->awaits_next) == ANSWER;
-    if (down && engine->shut_at == NEVER) await_next(engine, asking ? ANSWER : ANNOUNCED_COMMAND);
+    bool asking = (engine->listen_at == NEVER ? engine->awaits : engine->awaits_next) == EASR_ANSWER;
+    if (down && engine->shut_at == NEVER) await_next(engine, asking ? EASR_ANSWER : EASR_ANNOUNCED_COMMAND);
     engine->shut_at = down ? NEVER : engine->hearing.steps + 2;
 }
 
@@ -271,7 +256,7 @@ easr_status easr_engine_set_context(easr_engine *engine, uint32_t context) {
     if (context != EASR_ALL_INTENTS && context >= easr_bundle_count(bundle, EASR_NAMES_CONTEXT))
         return EASR_ERR_ARGUMENT;
     engine->context = context == EASR_ALL_INTENTS ? NULL : masks + context * easr_bundle_mask_words(bundle);
-    if (engine->awaits != ANSWER) engine->listener.decoder.enabled = engine->context;
+    if (engine->awaits != EASR_ANSWER) engine->listener.decoder.enabled = engine->context;
     return EASR_OK;
 }
 

@@ -1,18 +1,22 @@
 #include "meaning.h"
 
+#include "near_words.h"
+
 /* The worst fit among some words. */
 typedef struct {
-    int32_t word, stretch;
+    int32_t word, stretch, decoy;
 } worst_fit;
 
 typedef struct {
     const easr_shared *shared;
     easr_meaning *meaning;
     uint64_t total, group; /* Of a number. Unsigned, so that no bundle can make them overflow. */
+    uint32_t n_words;
+    int16_t decoy_margins[EASR_MAX_WORDS];
     worst_fit since_slot, of_slots[EASR_MAX_SLOTS];
 } reader;
 
-#define NO_WORDS ((worst_fit){INT32_MIN, 0})
+#define NO_WORDS ((worst_fit){INT32_MIN, 0, EASR_NO_RIVAL})
 
 static uint32_t place_of(const easr_meaning *meaning, uint32_t slot) {
     uint32_t at = 0;
@@ -49,6 +53,10 @@ static bool apply_tag(reader *reading, const easr_tag *tag) {
         slot.thousandths = (int64_t)((reading->total + reading->group) * operand) / 1000;
         reading->total = reading->group = 0;
         return set_slot(reading, slot, true);
+    case EASR_TAG_SPAN:
+        slot.value = EASR_VALUE_SPAN;
+        slot.word = reading->n_words ? reading->n_words - 1 : 0;
+        return set_slot(reading, slot, true);
     default:
         return set_slot(reading, slot, tag->operation == EASR_TAG_VALUE);
     }
@@ -61,6 +69,9 @@ static bool read_on(reader *reading, const easr_decoder *decoder, uint16_t last,
     for (int32_t i = 0; i < length; i++) {
         const easr_record *record = path[i];
         if (record->kind == EASR_LABEL_WORD) {
+            if (skipped > 0) continue;
+            if (reading->n_words == EASR_MAX_WORDS) return false;
+            reading->since_slot.decoy = easr_min(reading->since_slot.decoy, reading->decoy_margins[reading->n_words++]);
             reading->since_slot.word = easr_max(reading->since_slot.word, easr_word_misfit(reading->shared, record));
             reading->since_slot.stretch = easr_max(reading->since_slot.stretch, record->worst_stretch);
         } else if (skipped-- > 0) {
@@ -92,6 +103,12 @@ easr_verdict easr_read_meaning(const easr_shared *shared, const easr_decoder *de
     const easr_judge *judge = &shared->settings->command_judge;
     reader rival = {.shared = shared, .meaning = &event->rival, .since_slot = NO_WORDS}, own = rival;
     own.meaning = &event->meaning;
+    /* The second look is the costliest test, and cannot save a sentence that is hopeless without it. */
+    for (int i = 0; i < EASR_MAX_WORDS; i++) own.decoy_margins[i] = EASR_NO_RIVAL;
+    easr_evidence unrivalled = event->evidence;
+    unrivalled.rival = EASR_NO_RIVAL;
+    if (easr_judge_evidence(judge, &unrivalled).confidence)
+        easr_decoy_margins(shared, decoder, token->history, own.decoy_margins, &event->evidence);
     if (!read_on(&own, decoder, token->history, 0)) return (easr_verdict){0, EASR_REASON_TOO_LONG};
     event->has_rival = token->rival.behind != EASR_NO_RIVAL && read_on(&rival, decoder, token->rival.history, 0) &&
                        read_on(&rival, decoder, token->history, token->rival.own_parts);
@@ -109,6 +126,7 @@ easr_verdict easr_read_meaning(const easr_shared *shared, const easr_decoder *de
         if (own.of_slots[i].word != NO_WORDS.word) {
             evidence.worst_word = own.of_slots[i].word;
             evidence.worst_stretch = own.of_slots[i].stretch;
+            evidence.decoy = own.of_slots[i].decoy;
         }
         if (event->has_rival && has_slot(&event->rival, slot)) evidence.rival = EASR_NO_RIVAL;
         slot->confidence = easr_judge_evidence(judge, &evidence).confidence;

@@ -1,5 +1,19 @@
 #include "result.h"
 
+static void add_word(easr_evidence *evidence, const easr_shared *shared, const easr_record *word) {
+    int32_t misfit = easr_word_misfit(shared, word);
+    int32_t steps = easr_clamp(easr_since(word->end, word->start), 1, EASR_TIMELINE_STEPS);
+    int32_t voice = easr_timeline_sum(shared->timeline.speech, word->start, word->end);
+    evidence->worst_word = evidence->phones ? easr_max(evidence->worst_word, misfit) : misfit;
+    evidence->faintest_word = evidence->phones ? easr_min(evidence->faintest_word, voice / steps) : voice / steps;
+    evidence->worst_stretch = easr_max(evidence->worst_stretch, word->worst_stretch);
+    evidence->phones += shared->word_phones[word->label];
+    evidence->steps += steps;
+    evidence->cost += easr_clamp(word->cost, -(1 << 20), 1 << 20);
+    evidence->voice += voice;
+    evidence->blur += easr_timeline_sum(shared->timeline.blur, word->start, word->end);
+}
+
 easr_outline easr_outline_of(const easr_shared *shared, const easr_decoder *decoder, const easr_token *token,
                              uint32_t floor_step) {
     easr_outline outline = {.start = decoder->step, .end = decoder->step, .fits = true};
@@ -13,25 +27,16 @@ easr_outline easr_outline_of(const easr_shared *shared, const easr_decoder *deco
             break;
         }
         if (record->kind != EASR_LABEL_WORD) continue;
-        int32_t misfit = easr_word_misfit(shared, record);
-        evidence->worst_word = n_words ? easr_max(evidence->worst_word, misfit) : misfit;
-        evidence->worst_stretch = easr_max(evidence->worst_stretch, record->worst_stretch);
-        evidence->phones += shared->word_phones[record->label];
-        int32_t steps = easr_clamp(easr_since(record->end, record->start), 1, EASR_TIMELINE_STEPS);
-        int32_t voice = easr_timeline_sum(shared->timeline.speech, record->start, record->end);
-        evidence->faintest_word = n_words ? easr_min(evidence->faintest_word, voice / steps) : voice / steps;
-        evidence->steps += steps;
-        evidence->cost += easr_clamp(record->cost, -(1 << 20), 1 << 20);
-        evidence->voice += voice;
-        evidence->blur += easr_timeline_sum(shared->timeline.blur, record->start, record->end);
         if (!n_words++) outline.end = record->end;
         outline.start = record->start;
+        if (shared->word_phones[record->label]) add_word(evidence, shared, record); /* A wildcard is no evidence. */
     }
     uint32_t lead_in = (uint32_t)easr_clamp(easr_since(outline.start, floor_step), 0, EASR_BEFORE_STEPS);
     evidence->before =
         EASR_CLEAR_SCALE * easr_timeline_sum(shared->timeline.clear, outline.start - lead_in, outline.start);
     evidence->after = EASR_CLEAR_SCALE * easr_timeline_sum(shared->timeline.clear, outline.end, decoder->step);
     evidence->rival = token->rival.behind;
+    evidence->decoy = EASR_NO_RIVAL;
     return outline;
 }
 

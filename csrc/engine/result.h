@@ -2,6 +2,7 @@
 #ifndef EASR_RESULT_H
 #define EASR_RESULT_H
 
+#include "../scorer/scorer.h"
 #include "confidence.h"
 #include "timeline.h"
 
@@ -11,7 +12,8 @@
 typedef struct {
     const easr_settings *settings;
     const easr_tag *tags;
-    const uint8_t *word_phones;
+    const uint8_t *word_phones, *decoys;
+    easr_scorer *scorer;
     easr_timeline timeline;
     uint16_t sensitivity;
     uint16_t *of_phrases, *of_intents; /* Their own sensitivities, or EASR_DEFAULT_SENSITIVITY. */

@@ -10,8 +10,6 @@
 #define EASR_BEFORE_STEPS 20 /* Speech this near to a sentence's start belongs with it. */
 _Static_assert(EASR_LONGEST_WAIT + EASR_BEFORE_STEPS < EASR_TIMELINE_STEPS, "a sentence and its lead-in must fit");
 
-/* A step with this much is speech. */
-#define EASR_SPEECH (3 * EASR_NAT / 2)
 #define EASR_CLEAR_SCALE 2
 
 typedef struct {

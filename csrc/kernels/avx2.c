@@ -44,28 +44,31 @@ static inline void transpose(lanes rows[LANES]) {
 
 #include "lanewise.h"
 
-static inline lanes dot4(lanes unsigned_input, const int8_t *weights) {
-    return _mm256_madd_epi16(_mm256_maddubs_epi16(unsigned_input, load(weights)), _mm256_set1_epi16(1));
+static inline lanes dot4(lanes unsigned_input, lanes weights) {
+    return _mm256_madd_epi16(_mm256_maddubs_epi16(unsigned_input, weights), _mm256_set1_epi16(1));
 }
 
 /* maddubs wants unsigned inputs: add 128 to each, and take 128 times the row's sum off again. */
-static void multiply(const easr_matrix *matrix, const int8_t *input, int32_t *sums) {
-    int32_t raised[EASR_MAX_COLUMNS / 4];
-    uint32_t groups = matrix->columns / 4;
-    for (uint32_t group = 0; group < groups; group += 4) {
-        __m128i bytes = _mm_loadu_si128((const void *)(input + 4 * group));
-        _mm_storeu_si128((void *)(raised + group), _mm_xor_si128(bytes, _mm_set1_epi8(-128)));
-    }
+static void multiply(const easr_matrix *matrix, const int8_t *inputs, int32_t *sums) {
+    int32_t raised[EASR_BATCH * EASR_MAX_COLUMNS / 4];
+    size_t groups = matrix->columns / 4, rows = matrix->rows;
+    for (size_t group = 0; group < EASR_BATCH * groups; group += LANES)
+        store(raised + group, _mm256_xor_si256(load(inputs + 4 * group), _mm256_set1_epi8(-128)));
     const int8_t *weights = matrix->weights;
-    for (uint32_t row = 0; row < matrix->rows; row += EASR_TILE_ROWS) {
-        lanes upper = splat(0), lower = splat(0);
-        for (uint32_t group = 0; group < groups; group += 2, weights += 128) {
-            lanes first = splat(raised[group]), second = splat(raised[group + 1]);
-            upper = add(upper, add(dot4(first, weights), dot4(second, weights + 64)));
-            lower = add(lower, add(dot4(first, weights + 32), dot4(second, weights + 96)));
+    for (size_t row = 0; row < rows; row += EASR_TILE_ROWS) {
+        lanes upper[EASR_BATCH] = {splat(0), splat(0)}, lower[EASR_BATCH] = {splat(0), splat(0)};
+        for (size_t group = 0; group < groups; group += 2, weights += 128) {
+            lanes w[4] = {load(weights), load(weights + 32), load(weights + 64), load(weights + 96)};
+            for (size_t step = 0; step < EASR_BATCH; step++) {
+                lanes first = splat(raised[step * groups + group]), second = splat(raised[step * groups + group + 1]);
+                upper[step] = add(upper[step], add(dot4(first, w[0]), dot4(second, w[2])));
+                lower[step] = add(lower[step], add(dot4(first, w[1]), dot4(second, w[3])));
+            }
         }
-        store(sums + row, sub(upper, shift_left(load(matrix->row_sums + row), 7)));
-        store(sums + row + 8, sub(lower, shift_left(load(matrix->row_sums + row + 8), 7)));
+        for (size_t step = 0; step < EASR_BATCH; step++) {
+            store(sums + step * rows + row, sub(upper[step], shift_left(load(matrix->row_sums + row), 7)));
+            store(sums + step * rows + row + 8, sub(lower[step], shift_left(load(matrix->row_sums + row + 8), 7)));
+        }
     }
 }
 

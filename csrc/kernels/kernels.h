@@ -9,7 +9,9 @@
 
 /* Weights lie in tiles of 16 rows. Each 64 bytes of a tile hold 4 columns of row 0, of row 1, and so on. */
 #define EASR_TILE_ROWS 16
-#define EASR_MAX_COLUMNS 1024
+#define EASR_MAX_COLUMNS 512
+/* Steps for each pass over the weights. The kernels are written for two: each more would add 15 ms of delay. */
+#define EASR_BATCH 2
 /* With weights this small, AVX2 can add two products and NEON four in 16 bits. */
 #define EASR_MAX_WEIGHT 63
 _Static_assert(2 * 255 * EASR_MAX_WEIGHT <= INT16_MAX && 4 * 128 * EASR_MAX_WEIGHT <= INT16_MAX, "no saturation");
@@ -36,7 +38,8 @@ typedef struct {
     /* In: even samples in `re` and odd ones in `im`, below 2^30 once shifted left, then zeros.
      * Out: bins 1 to 255 of the windowed spectrum, times 2^(shift - 7). */
     void (*spectrum)(const easr_fft_tables *tables, int shift, easr_complex_block *data, easr_complex_block *scratch);
-    void (*multiply)(const easr_matrix *matrix, const int8_t *input, int32_t *sums);
+    /* The inputs of the steps lie end to end, as their sums do. */
+    void (*multiply)(const easr_matrix *matrix, const int8_t *inputs, int32_t *sums);
     /* sum = clamp(sum + bias, floor, 2^23 - 1) * scale / 2^23, rounded down. `floor` is at least -2^23. */
     void (*rescale)(int32_t *sums, const int32_t *biases, const int32_t *scales, int32_t floor, size_t count);
     /* byte = (sum + byte * skip + offset) / 1024, rounded down and saturated. */
@@ -48,6 +51,7 @@ const easr_kernels *easr_kernels_for(uint32_t cpu);
 
 /* Each gives NULL where its file was built without the instruction set. */
 const easr_kernels *easr_kernels_scalar(void);
+const easr_kernels *easr_kernels_dsp(void);
 const easr_kernels *easr_kernels_avx2(void);
 const easr_kernels *easr_kernels_neon(void);
 const easr_kernels *easr_kernels_dotprod(void);

@@ -6,38 +6,49 @@
 
 #include "lanewise.h"
 
+/* As many groups of 4 rows as the registers hold sums for. */
+#if defined(__aarch64__)
+#define GROUPS 2
+#else
+#define GROUPS 1
+#endif
+
 /* Adds 16 columns of 4 rows. Each of `totals` holds two partial sums for each of two rows. */
-static inline void add_rows(lanes totals[2], const int8_t *weights, const int8x16_t repeated[4]) {
-    int8x16_t w = vld1q_s8(weights);
-    int16x8_t upper = vmull_s8(vget_low_s8(w), vget_low_s8(repeated[0]));
-    int16x8_t lower = vmull_s8(vget_high_s8(w), vget_high_s8(repeated[0]));
-    for (int group = 1; group < 4; group++) {
-        w = vld1q_s8(weights + 64 * group);
-        upper = vmlal_s8(upper, vget_low_s8(w), vget_low_s8(repeated[group]));
-        lower = vmlal_s8(lower, vget_high_s8(w), vget_high_s8(repeated[group]));
+static inline void add_rows(lanes totals[2], const int8_t *weights, const int8_t *input) {
+    int32x4_t fours = vreinterpretq_s32_s8(vld1q_s8(input));
+    int32x2_t low = vget_low_s32(fours), high = vget_high_s32(fours);
+    const int32x4_t repeated[4] = {vdupq_lane_s32(low, 0), vdupq_lane_s32(low, 1), vdupq_lane_s32(high, 0),
+                                   vdupq_lane_s32(high, 1)};
+    int16x8_t upper, lower;
+    for (int group = 0; group < 4; group++) {
+        int8x16_t w = vld1q_s8(weights + 64 * group), x = vreinterpretq_s8_s32(repeated[group]);
+#if defined(__aarch64__)
+        lower = group ? vmlal_high_s8(lower, w, x) : vmull_high_s8(w, x);
+#else
+        lower = group ? vmlal_s8(lower, vget_high_s8(w), vget_low_s8(x)) : vmull_s8(vget_high_s8(w), vget_low_s8(x));
+#endif
+        upper = group ? vmlal_s8(upper, vget_low_s8(w), vget_low_s8(x)) : vmull_s8(vget_low_s8(w), vget_low_s8(x));
     }
     totals[0] = vpadalq_s16(totals[0], upper);
     totals[1] = vpadalq_s16(totals[1], lower);
 }
 
-static void multiply(const easr_matrix *matrix, const int8_t *input, int32_t *sums) {
-    const int8_t *weights = matrix->weights;
-    for (uint32_t row = 0; row < matrix->rows; row += EASR_TILE_ROWS) {
-        lanes totals[8];
-        for (int i = 0; i < 8; i++) totals[i] = splat(0);
-        for (uint32_t column = 0; column < matrix->columns; column += 16, weights += 256) {
-            int32x4_t x = vreinterpretq_s32_s8(vld1q_s8(input + column));
-            int8x16_t repeated[4] = {
-                vreinterpretq_s8_s32(vdupq_lane_s32(vget_low_s32(x), 0)),
-                vreinterpretq_s8_s32(vdupq_lane_s32(vget_low_s32(x), 1)),
-                vreinterpretq_s8_s32(vdupq_lane_s32(vget_high_s32(x), 0)),
-                vreinterpretq_s8_s32(vdupq_lane_s32(vget_high_s32(x), 1)),
-            };
-            for (int i = 0; i < 4; i++) add_rows(totals + 2 * i, weights + 16 * i, repeated);
+static void multiply(const easr_matrix *matrix, const int8_t *inputs, int32_t *sums) {
+    size_t rows = matrix->rows, columns = matrix->columns;
+    for (size_t row = 0; row < rows; row += 4 * GROUPS) {
+        const int8_t *weights = matrix->weights + (row - row % EASR_TILE_ROWS) * columns + row % EASR_TILE_ROWS * 4;
+        lanes totals[EASR_BATCH][GROUPS][2] = {{{{0}}}};
+        for (const int8_t *input = inputs; input < inputs + columns; input += 16, weights += 256) {
+            for (size_t i = 0; i < GROUPS; i++) {
+                add_rows(totals[0][i], weights + 16 * i, input);
+                add_rows(totals[1][i], weights + 16 * i, input + columns);
+            }
         }
-        for (int i = 0; i < 4; i++) {
-            int32x4x2_t halves = vuzpq_s32(totals[2 * i], totals[2 * i + 1]);
-            store(sums + row + 4 * i, add(halves.val[0], halves.val[1]));
+        for (size_t step = 0; step < EASR_BATCH; step++) {
+            for (size_t i = 0; i < GROUPS; i++) {
+                int32x4x2_t halves = vuzpq_s32(totals[step][i][0], totals[step][i][1]);
+                store(sums + step * rows + row + 4 * i, add(halves.val[0], halves.val[1]));
+            }
         }
     }
 }

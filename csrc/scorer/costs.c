@@ -63,8 +63,9 @@ easr_frame_summary easr_costs_step(easr_phone_loop *loop, const int32_t *scores_
         summary.blur += lowest < NEAR_BEST;
     }
     int32_t rival = advance(loop, summary.speech, states);
-    for (uint32_t i = EASR_COST_SILENCE, count = easr_costs_count(header); i < count; i++)
-        costs[i] = (int16_t)(costs[i] - rival);
+    size_t any_speech = easr_costs_count(header) - 1;
+    for (size_t i = EASR_COST_SILENCE; i < any_speech; i++) costs[i] = (int16_t)(costs[i] - rival);
+    costs[any_speech] = (int16_t)(2 * easr_max(EASR_SPEECH - summary.speech, 0));
     costs[EASR_COST_ANYTHING] = (int16_t)easr_min(costs[EASR_COST_SILENCE], header->speech_cost);
     return summary;
 }

@@ -9,9 +9,13 @@
 #define EASR_STATES_PER_PHONE 3
 #define EASR_MAX_PHONES 64
 
-/* The costs of a step are: anything; the network's units, silence first; then each phone state in its best context. */
+/* The costs of a step are: anything; the network's units, silence first; each phone state in its best context; and
+ * last any speech, for wildcards. */
 #define EASR_COST_ANYTHING 0
 #define EASR_COST_SILENCE 1
+
+/* A step in which silence fits this much worse than the best unit is speech. */
+#define EASR_SPEECH (3 * EASR_NAT / 2)
 
 /* In the bundle it is followed by the end of each phone state's run of units, as uint16. */
 typedef struct {
@@ -34,7 +38,7 @@ typedef struct {
 const easr_cost_header *easr_costs_check(easr_span section);
 
 static inline uint32_t easr_costs_count(const easr_cost_header *header) {
-    return 1 + header->n_units + EASR_STATES_PER_PHONE * header->n_phones;
+    return 2 + header->n_units + EASR_STATES_PER_PHONE * header->n_phones;
 }
 
 void easr_phone_loop_init(easr_phone_loop *loop, const easr_cost_header *header);

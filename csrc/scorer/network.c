@@ -77,9 +77,9 @@ void easr_network_layout(easr_network *network, easr_arena *arena, easr_span sec
     network->n_layers = header->n_layers;
     network->look_ahead = header->look_ahead;
     network->outputs = rows;
-    for (int i = 0; i < 2; i++) network->activations[i] = easr_arena_take(arena, most_columns);
-    network->gathered = easr_arena_take(arena, most_columns);
-    network->sums = easr_arena_take(arena, most_rows * sizeof(int32_t));
+    for (int i = 0; i < 2; i++) network->activations[i] = easr_arena_take(arena, EASR_BATCH * most_columns);
+    network->gathered = easr_arena_take(arena, EASR_BATCH * most_columns);
+    network->sums = easr_arena_take(arena, EASR_BATCH * most_rows * sizeof(int32_t));
 }
 
 void easr_network_reset(easr_network *network) {
@@ -87,26 +87,40 @@ void easr_network_reset(easr_network *network) {
         memset(network->layers[i].past, 0, past_bytes(&network->layers[i]));
 }
 
-static const int8_t *with_past(const easr_layer *layer, const int8_t *input, int8_t *gathered) {
-    if (layer->header->taps == 1) return input;
+static const int8_t *with_past(const easr_layer *layer, const int8_t *inputs, int8_t *gathered) {
+    if (layer->header->taps == 1) return inputs;
     size_t bytes = width(layer);
-    memcpy(gathered, input, bytes);
-    for (uint32_t tap = 1; tap < layer->header->taps; tap++)
-        memcpy(gathered + tap * bytes, layer->past + (tap * layer->header->gap - 1) * bytes, bytes);
-    memmove(layer->past + bytes, layer->past, past_bytes(layer) - bytes);
-    memcpy(layer->past, input, bytes);
+    int8_t *out = gathered;
+    for (const int8_t *input = inputs; input < inputs + EASR_BATCH * bytes; input += bytes) {
+        for (uint32_t tap = 0; tap < layer->header->taps; tap++, out += bytes)
+            memcpy(out, tap ? layer->past + (tap * layer->header->gap - 1) * bytes : input, bytes);
+        memmove(layer->past + bytes, layer->past, past_bytes(layer) - bytes);
+        memcpy(layer->past, input, bytes);
+    }
     return gathered;
 }
 
-const int32_t *easr_network_step(easr_network *network, const int8_t *input) {
+static const int32_t *apply(easr_network *network, const easr_layer *layer, const int8_t *gathered) {
+    uint32_t rows = layer->matrix.rows;
+    network->kernels->multiply(&layer->matrix, gathered, network->sums);
+    for (int32_t *sums = network->sums; sums < network->sums + EASR_BATCH * rows; sums += rows)
+        network->kernels->rescale(sums, layer->biases, layer->scales, layer->header->floor, rows);
+    return network->sums;
+}
+
+const int8_t *easr_network_hidden(easr_network *network, const int8_t *inputs) {
     for (uint32_t i = 0;; i++) {
         const easr_layer *layer = &network->layers[i];
         const easr_layer_header *header = layer->header;
-        network->kernels->multiply(&layer->matrix, with_past(layer, input, network->gathered), network->sums);
-        network->kernels->rescale(network->sums, layer->biases, layer->scales, header->floor, header->rows);
-        if (i + 1 == network->n_layers) return network->sums;
-        int8_t *output = network->activations[i & 1]; /* It still holds the output of two layers back. */
-        network->kernels->narrow(network->sums, header->skip_q10, header->offset_q10, output, header->rows);
-        input = output;
+        inputs = with_past(layer, inputs, network->gathered);
+        if (i + 1 == network->n_layers) return inputs;
+        int8_t *outputs = network->activations[i & 1]; /* They still hold the outputs of two layers back. */
+        network->kernels->narrow(apply(network, layer, inputs), header->skip_q10, header->offset_q10, outputs,
+                                 EASR_BATCH * header->rows);
+        inputs = outputs;
     }
+}
+
+const int32_t *easr_network_last(easr_network *network, const int8_t *hidden) {
+    return apply(network, &network->layers[network->n_layers - 1], hidden);
 }

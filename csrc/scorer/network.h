@@ -4,7 +4,7 @@
 
 #include "../kernels/kernels.h"
 
-#define EASR_MAX_LAYERS 32
+#define EASR_MAX_LAYERS 24
 #define EASR_MAX_ROWS 4096
 #define EASR_MAX_LOOK_AHEAD 8
 
@@ -42,7 +42,13 @@ bool easr_network_valid(easr_span section, uint32_t inputs, uint32_t outputs);
 void easr_network_layout(easr_network *network, easr_arena *arena, easr_span section, const easr_kernels *kernels);
 void easr_network_reset(easr_network *network);
 
-/* Returns the last layer's rows, not narrowed. They describe the input of `look_ahead` steps ago. */
-const int32_t *easr_network_step(easr_network *network, const int8_t *input);
+static inline uint32_t easr_network_last_columns(const easr_network *network) {
+    return network->layers[network->n_layers - 1].matrix.columns;
+}
+
+/* Takes the inputs of EASR_BATCH steps through all layers but the last, and returns the last one's inputs. */
+const int8_t *easr_network_hidden(easr_network *network, const int8_t *inputs);
+/* The last layer's rows for each step, not narrowed. They describe the input of `look_ahead` steps before. */
+const int32_t *easr_network_last(easr_network *network, const int8_t *hidden);
 
 #endif

@@ -1,21 +1,21 @@
 /* Prints every field of every event, for comparing CPUs and chunk sizes. usage: print_events BUNDLE RAW_AUDIO CHUNK */
-#include <inttypes.h>
-
 #include "support.h"
 
-static void print(const easr_bundle *bundle, const easr_event *event) {
+static void print_numbers(const long long *numbers, size_t count) {
+    for (size_t i = 0; i < count; i++) printf(" %lld", numbers[i]);
+}
+
+#define PRINT(...) print_numbers((long long[]){__VA_ARGS__}, sizeof((long long[]){__VA_ARGS__}) / sizeof(long long))
+
+static void print(const easr_event *event) {
     const easr_evidence *seen = &event->evidence;
-    printf("%s %d %" PRIu32 " %" PRIu32 " %" PRIu64 " %" PRIu64 " %" PRIu64,
-           (const char *[]){"", "wake", "command", "rejected", "answer"}[event->kind], (int)event->reason,
-           event->phrase + event->meaning.intent, event->confidence, event->start, event->end, event->at);
-    printf(" %d %d %d %d %d %d", seen->cost, seen->worst_word, seen->worst_stretch, seen->rival, seen->before,
-           seen->after);
+    fputs((const char *[]){"", "wake", "command", "rejected", "answer"}[event->kind], stdout);
+    PRINT(event->reason, event->phrase, event->meaning.intent, event->confidence, event->start, event->end, event->at);
+    PRINT(seen->cost, seen->worst_word, seen->worst_stretch, seen->rival, seen->decoy, seen->before, seen->after);
     for (const easr_word *word = event->words; word < event->words + event->n_words; word++)
-        printf(" %s:%" PRIu64 "-%" PRIu64, easr_bundle_name(bundle, EASR_NAMES_WORD, word->word), word->start,
-               word->end);
+        PRINT(word->word, word->start, word->end);
     for (const easr_slot *slot = event->meaning.slots; slot < event->meaning.slots + event->meaning.n_slots; slot++)
-        printf(" %s=%" PRIu32 ",%" PRId64, easr_bundle_name(bundle, EASR_NAMES_SLOT, slot->slot), slot->value,
-               slot->thousandths);
+        PRINT(slot->slot, slot->value, slot->thousandths, slot->confidence);
     putchar('\n');
 }
 
@@ -32,8 +32,8 @@ int main(int count, char **arguments) {
     easr_event event;
     for (size_t at = 0; at < n_samples;) {
         at += easr_engine_feed(engine, pcm + at, chunk < n_samples - at ? chunk : n_samples - at, &event);
-        if (event.kind != EASR_EVENT_NONE) print(&bundle, &event);
+        if (event.kind != EASR_EVENT_NONE) print(&event);
     }
-    while (easr_engine_flush(engine, &event)) print(&bundle, &event);
+    while (easr_engine_flush(engine, &event)) print(&event);
     free(engine), free(pcm), free(bytes);
 }

@@ -2,6 +2,7 @@
 #ifndef SUPPORT_H
 #define SUPPORT_H
 
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -23,8 +24,8 @@ static inline int32_t random_between(int32_t low, int32_t high) {
 
 /* Of exactly this size, so that the address sanitizer sees a step past its end. */
 static inline void *allocate(size_t bytes) {
-    void *block;
-    CHECK(posix_memalign(&block, EASR_ALIGNMENT, bytes ? bytes : 1) == 0);
+    void *block = memalign(EASR_ALIGNMENT, bytes ? bytes : 1);
+    CHECK(block);
     return block;
 }
 

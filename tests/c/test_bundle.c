@@ -1,28 +1,5 @@
 /* A damaged bundle is refused; or, if its checksum was made to fit and it still opens, it runs without a fault. */
-#include "support.h"
-
-static void mend_checksum(uint8_t *bytes, size_t size) {
-    static uint32_t table[256];
-    for (uint32_t byte = 0; byte < 256 && !table[255]; byte++) {
-        uint32_t crc = byte;
-        for (int bit = 0; bit < 8; bit++) crc = crc & 1 ? crc >> 1 ^ 0xEDB88320 : crc >> 1;
-        table[byte] = crc;
-    }
-    uint32_t crc = UINT32_MAX;
-    for (size_t i = offsetof(easr_bundle_header, size); i < size; i++) crc = table[(crc ^ bytes[i]) & 255] ^ crc >> 8;
-    ((easr_bundle_header *)bytes)->checksum = ~crc;
-}
-
-static void run(const easr_bundle *bundle, const int16_t *pcm, size_t n_samples) {
-    easr_config config = host_config(bundle);
-    easr_engine *engine = new_engine(bundle, &config);
-    easr_event event;
-    easr_engine_set_context(engine, 0);
-    if (random_bits() & 1) easr_engine_ask(engine);
-    for (size_t at = 0; at < n_samples;) at += easr_engine_feed(engine, pcm + at, n_samples - at, &event);
-    for (int events = 0; easr_engine_flush(engine, &event); events++) CHECK(events < 100);
-    free(engine);
-}
+#include "damage.h"
 
 static void check_arguments(const uint8_t *bytes, size_t size) {
     easr_bundle bundle;
@@ -71,7 +48,7 @@ int main(int count, char **arguments) {
         CHECK(easr_bundle_open(&bundle, bytes, size) == EASR_ERR_CORRUPT);
         mend_checksum(bytes, size);
         if (easr_bundle_open(&bundle, bytes, size) != EASR_OK) continue;
-        run(&bundle, pcm, audio_bytes / 2);
+        run(&bundle, pcm, audio_bytes / 2, random_bits() & 1);
         opened++;
     }
     CHECK(opened > 0 && opened < rounds);

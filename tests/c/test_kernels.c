@@ -1,22 +1,24 @@
-/* Each kernel that this CPU can run equals the scalar one, bit for bit. Prints the names of those that ran. */
+/* Each kernel that this CPU can run equals the scalar one, bit for bit. Prints their names, and the chosen one. */
 #include "frontend/mfcc.h"
 #include "support.h"
 
 static void check_multiply(const easr_kernels *kernels, uint32_t rows, uint32_t columns, int weight, int input) {
-    int8_t *weights = allocate(rows * columns), *x = allocate(columns);
-    int32_t *row_sums = calloc(rows, 4), *expected = calloc(rows, 4), *sums = allocate(rows * 4);
-    for (uint32_t column = 0; column < columns; column++)
+    int8_t *weights = allocate(rows * columns), *x = allocate(EASR_BATCH * columns);
+    int32_t *row_sums = calloc(rows, 4), *expected = calloc(EASR_BATCH * rows, 4),
+            *sums = allocate(EASR_BATCH * rows * 4);
+    for (uint32_t column = 0; column < EASR_BATCH * columns; column++)
         x[column] = (int8_t)(input ? input : random_between(-128, 127));
     for (uint32_t row = 0; row < rows; row++) {
         for (uint32_t column = 0; column < columns; column++) {
             int value = weight ? weight : random_between(-EASR_MAX_WEIGHT, EASR_MAX_WEIGHT);
             weights[row / 16 * 16 * columns + column / 4 * 64 + row % 16 * 4 + column % 4] = (int8_t)value;
             row_sums[row] += value;
-            expected[row] += value * x[column];
+            for (uint32_t step = 0; step < EASR_BATCH; step++)
+                expected[step * rows + row] += value * x[step * columns + column];
         }
     }
     kernels->multiply(&(easr_matrix){rows, columns, weights, row_sums}, x, sums);
-    CHECK(memcmp(sums, expected, rows * 4) == 0);
+    CHECK(memcmp(sums, expected, EASR_BATCH * rows * 4) == 0);
     free(weights), free(x), free(row_sums), free(expected), free(sums);
 }
 
@@ -62,10 +64,12 @@ int main(int count, char **arguments) {
     CHECK(count == 2);
     void *bytes = read_file(arguments[1], &size);
     CHECK(easr_bundle_open(&bundle, bytes, size) == EASR_OK);
-    const uint32_t flags[] = {0, EASR_CPU_AVX2, EASR_CPU_NEON, EASR_CPU_DOTPROD};
-    for (int i = 0; i < 4; i++) {
-        if (flags[i] & ~easr_host_cpu()) continue;
-        const easr_kernels *kernels = easr_kernels_for(flags[i]);
+    const uint32_t flags[] = {0, 0, EASR_CPU_AVX2, EASR_CPU_NEON, EASR_CPU_DOTPROD};
+    const easr_kernels *(*const sets[])(void) = {easr_kernels_scalar, easr_kernels_dsp, easr_kernels_avx2,
+                                                 easr_kernels_neon, easr_kernels_dotprod};
+    for (int i = 0; i < 5; i++) {
+        const easr_kernels *kernels = flags[i] & ~easr_host_cpu() ? NULL : sets[i]();
+        if (!kernels) continue;
         for (uint32_t columns = 16; columns <= 144; columns += 16)
             check_multiply(kernels, 16 + columns % 64, columns, 0, 0);
         for (int signs = 0; signs < 4; signs++)
@@ -77,5 +81,6 @@ int main(int count, char **arguments) {
         }
         puts(kernels->name);
     }
+    puts(easr_kernels_for(easr_host_cpu())->name);
     free(bytes);
 }

@@ -1,0 +1,42 @@
+# add_subdirectory(csrc), and link to easr::easr.
+cmake_minimum_required(VERSION 3.16)
+project(easr C)
+include(CheckCSourceCompiles)
+
+option(EASR_TOOLKIT "Add lattices and N-best, with easr_toolkit.h" OFF)
+option(EASR_WIDER_KERNELS "Add kernels for newer CPUs than the target, to be chosen at run time" ON)
+
+set(headers include/easr.h)
+set(lists "SOURCES")
+if(EASR_TOOLKIT)
+    list(APPEND headers include/easr_toolkit.h)
+    set(lists "SOURCES|TOOLKIT_SOURCES")
+endif()
+file(STRINGS sources.mk lines REGEX "^(${lists}) ")
+string(REGEX MATCHALL "[a-z0-9_/]+\\.c" sources "${lines}")
+
+add_library(easr STATIC ${sources})
+add_library(easr::easr ALIAS easr)
+target_compile_features(easr PUBLIC c_std_11)
+target_include_directories(easr PUBLIC include)
+if(NOT CMAKE_BUILD_TYPE)
+    target_compile_options(easr PRIVATE -O3)
+endif()
+
+# Asks the compiler for its target, since a 32-bit system on a Pi 4 calls itself aarch64.
+function(wider_kernel name condition)
+    set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+    check_c_source_compiles("#if !(${condition})\n#error\n#endif\nint unused;" EASR_BUILDS_${name})
+    if(EASR_WIDER_KERNELS AND EASR_BUILDS_${name})
+        set_source_files_properties(kernels/${name}.c PROPERTIES COMPILE_OPTIONS "${ARGN}")
+    endif()
+endfunction()
+wider_kernel(avx2 "__x86_64__" -mavx2)
+wider_kernel(dotprod "__aarch64__" -march=armv8.2-a+dotprod)
+wider_kernel(neon "__arm__ && __linux__ && __ARM_FP" -march=armv7-a -mfpu=neon)
+
+set(PREFIX ${CMAKE_INSTALL_PREFIX})
+configure_file(easr.pc.in easr.pc @ONLY)
+install(TARGETS easr ARCHIVE DESTINATION lib)
+install(FILES ${headers} DESTINATION include)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/easr.pc DESTINATION lib/pkgconfig)

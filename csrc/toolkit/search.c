@@ -1,0 +1,312 @@
+/* Token passing that keeps its trellis. The engine's decoder carries evidence in its tokens instead, and forgets. */
+#include "trellis.h"
+
+#define DEAD (2 * EASR_FST_WIDEST)
+#define BEAM_SLACK                                                                                                     \
+    (EASR_FST_NAT / 2)    /* As Kaldi's beam_delta, so that a count's cutoff does not starve the next step. */
+#define SWEEP_EVERY 32768 /* Links. Sweeping this often keeps them in the cache. */
+
+typedef struct {
+    uint32_t state;
+    int32_t cost; /* Less `base`. */
+} token;
+
+struct easr_search {
+    easr_fst graph;
+    easr_search_config config;
+    easr_trellis trellis;
+    token *tokens, *previous; /* Those of a step have the trellis's last nodes, in the same order. */
+    uint32_t n_tokens, first_node;
+    uint32_t *node_of; /* By state: its node, if that is one of this step's. */
+    uint64_t
+        *pending; /* A bit for each state whose epsilon arcs are still to be followed, and one for each 64 of those. */
+    uint32_t pending_words;
+    int32_t *ranked;
+    uint32_t base, sweep_at, tightenings;
+    int32_t cutoff, beam, lattice_beam;
+    bool full;
+};
+
+static bool graph_valid(const easr_fst *graph) {
+    if (graph->start >= graph->n_states || graph->n_states > UINT32_C(1) << 28) return false;
+    for (uint32_t id = 0; id < graph->n_states; id++) {
+        const easr_fst_state *state = &graph->states[id];
+        if (state->first_arc > state->first_emitting || state->first_emitting > state[1].first_arc) return false;
+        if (state->final_cost != EASR_FST_NOT_FINAL &&
+            !easr_within(state->final_cost, -EASR_FST_MOST_COST, EASR_FST_MOST_COST))
+            return false;
+    }
+    for (uint32_t id = 0, i = graph->states[0].first_arc; id < graph->n_states; id++) {
+        for (; i < graph->states[id + 1].first_arc; i++) {
+            const easr_fst_arc *arc = &graph->arcs[i];
+            bool valid = i < graph->states[id].first_emitting ? arc->next > id : arc->column < graph->n_columns;
+            if (!valid || arc->next >= graph->n_states ||
+                !easr_within(arc->cost, -EASR_FST_MOST_COST, EASR_FST_MOST_COST))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool config_valid(const easr_search_config *config) {
+    return easr_within(config->beam, 1, EASR_FST_WIDEST) && easr_within(config->word_beam, 1, EASR_FST_WIDEST) &&
+           easr_within(config->lattice_beam, 0, EASR_FST_WIDEST) && config->max_active &&
+           config->min_active <= config->max_active && easr_within(config->grammar_scale_q8, 0, 32 * 256) &&
+           easr_within(config->word_penalty, -EASR_FST_MOST_COST, EASR_FST_MOST_COST) && config->max_links >= 64 &&
+           config->max_links <= UINT32_C(1) << 28;
+}
+
+static size_t layout(easr_search *search, void *memory, const easr_fst *graph, const easr_search_config *config) {
+    easr_arena arena = {memory, 0};
+    size_t n_states = graph->n_states;
+    easr_arena_take(&arena, sizeof *search);
+    *search = (easr_search){.graph = *graph, .config = *config, .pending_words = graph->n_states / 64 + 1};
+    search->tokens = easr_arena_take(&arena, n_states * sizeof(token));
+    search->previous = easr_arena_take(&arena, n_states * sizeof(token));
+    search->node_of = easr_arena_take(&arena, n_states * sizeof(uint32_t));
+    search->ranked = easr_arena_take(&arena, n_states * sizeof(int32_t));
+    search->pending = easr_arena_take(&arena, (search->pending_words + n_states / 4096 + 1) * sizeof(uint64_t));
+    /* The links into the end have room of their own. */
+    search->trellis.links = easr_arena_take(&arena, (config->max_links + n_states) * sizeof(easr_link));
+    search->trellis.nodes = easr_arena_take(&arena, (config->max_links + 2) * sizeof(easr_node));
+    return arena.used;
+}
+
+size_t easr_search_size(const easr_fst *graph, const easr_search_config *config) {
+    easr_search unused;
+    return graph_valid(graph) && config_valid(config) ? layout(&unused, NULL, graph, config) : 0;
+}
+
+easr_status easr_search_init(easr_search **out, void *memory, size_t n_bytes, const easr_fst *graph,
+                             const easr_search_config *config) {
+    size_t needed = easr_search_size(graph, config);
+    if (!needed) return EASR_ERR_ARGUMENT;
+    if (!memory || n_bytes < needed || (uintptr_t)memory % EASR_ALIGNMENT) return EASR_ERR_MEMORY;
+    easr_search *search = *out = memory;
+    layout(search, memory, graph, config);
+    memset(search->node_of, 0, (size_t)((uint8_t *)search->trellis.links - (uint8_t *)search->node_of));
+    easr_search_restart(search);
+    return EASR_OK;
+}
+
+static int32_t scaled(const easr_search *search, int32_t graph_cost) {
+    return (int32_t)((int64_t)graph_cost * search->config.grammar_scale_q8 >> 8);
+}
+
+static inline uint32_t new_token(easr_search *search, uint32_t state, int32_t cost) {
+    search->tokens[search->n_tokens] = (token){state, cost};
+    if (search->graph.states[state].first_emitting > search->graph.states[state].first_arc) {
+        search->pending[state / 64] |= UINT64_C(1) << state % 64;
+        search->pending[search->pending_words + state / 4096] |= UINT64_C(1) << state / 64 % 64;
+    }
+    return search->node_of[state] = search->first_node + search->n_tokens++;
+}
+
+static inline void follow(easr_search *search, uint32_t from, int32_t so_far, const easr_fst_arc *arc, int32_t cost) {
+    int32_t limit = search->cutoff;
+    cost += scaled(search, arc->cost);
+    if (arc->is_word) {
+        cost += search->config.word_penalty;
+        limit -= easr_max(search->config.beam - search->config.word_beam, 0);
+    }
+    int32_t total = so_far + cost;
+    if (total > limit || total < -DEAD) return;
+    if (search->trellis.n_links == search->config.max_links) {
+        search->full = true;
+        return;
+    }
+    uint32_t node = search->node_of[arc->next], place = node - search->first_node;
+    if (place >= search->n_tokens || search->tokens[place].state != arc->next)
+        node = new_token(search, arc->next, total);
+    else if (total < search->tokens[place].cost)
+        search->tokens[place].cost = total;
+    else if (total - search->tokens[place].cost >= search->lattice_beam)
+        return;
+    search->cutoff = easr_min(search->cutoff, total + search->beam);
+    search->trellis.links[search->trellis.n_links++] =
+        (easr_link){from, node, (uint32_t)(arc - search->graph.arcs), cost};
+}
+
+static uint32_t lowest_bit(uint64_t bits) { return (uint32_t)easr_bit_length(bits & (~bits + 1)) - 1; }
+
+/* Lowest state first, so that each has met all of its paths before it is left. */
+static void follow_epsilons(easr_search *search) {
+    uint64_t *summary = search->pending + search->pending_words;
+    for (uint32_t group = 0; group <= search->graph.n_states / 4096; group++) {
+        while (summary[group]) {
+            uint32_t word = 64 * group + lowest_bit(summary[group]), id = 64 * word + lowest_bit(search->pending[word]);
+            if (!(search->pending[word] &= search->pending[word] - 1)) summary[group] &= summary[group] - 1;
+            const easr_fst_state *state = &search->graph.states[id];
+            uint32_t node = search->node_of[id];
+            int32_t cost = search->tokens[node - search->first_node].cost;
+            for (uint32_t i = state->first_arc; i < state->first_emitting && cost <= search->cutoff; i++)
+                follow(search, node, cost, &search->graph.arcs[i], 0);
+        }
+    }
+}
+
+static void close_step(easr_search *search) {
+    search->trellis.n_nodes = search->first_node + search->n_tokens;
+    for (uint32_t i = 0; i < search->n_tokens; i++)
+        search->trellis.nodes[search->first_node + i].cost = search->base + (uint32_t)search->tokens[i].cost;
+}
+
+void easr_search_restart(easr_search *search) {
+    search->trellis.n_links = search->first_node = search->n_tokens = search->base = search->tightenings = 0;
+    search->sweep_at = SWEEP_EVERY;
+    search->lattice_beam = search->config.lattice_beam;
+    search->cutoff = search->beam = search->config.min_active ? EASR_FST_WIDEST : search->config.beam;
+    new_token(search, search->graph.start, 0);
+    follow_epsilons(search);
+    close_step(search);
+}
+
+/* The value that has `rank` below it. Reorders the values. */
+static int32_t at_rank(int32_t *values, int32_t count, int32_t rank) {
+    for (int32_t low = 0, high = count - 1; low < high;) {
+        int32_t pivot = values[rank], i = low, j = high;
+        while (i <= j) {
+            while (values[i] < pivot) i++;
+            while (values[j] > pivot) j--;
+            if (i > j) break;
+            int32_t held = values[i];
+            values[i++] = values[j];
+            values[j--] = held;
+        }
+        if (j < rank) low = i;
+        if (rank < i) high = j;
+    }
+    return values[rank];
+}
+
+static int32_t cost_at_rank(easr_search *search, uint32_t rank) {
+    for (uint32_t i = 0; i < search->n_tokens; i++) search->ranked[i] = search->tokens[i].cost;
+    return at_rank(search->ranked, (int32_t)search->n_tokens, (int32_t)rank);
+}
+
+/* How far behind the best a token may be and still go on. */
+static int32_t beam_for(easr_search *search, int32_t best) {
+    const easr_search_config *config = &search->config;
+    uint32_t within = 0;
+    for (uint32_t i = 0; i < search->n_tokens; i++) within += search->tokens[i].cost - best <= config->beam;
+    if (within > config->max_active) return cost_at_rank(search, config->max_active - 1) - best;
+    if (within >= config->min_active) return config->beam;
+    if (search->n_tokens < config->min_active) return EASR_FST_WIDEST;
+    return easr_min(cost_at_rank(search, config->min_active - 1) - best, EASR_FST_WIDEST);
+}
+
+/* Keeps the tokens that cost at most `limit`, and what lies within the lattice beam of the paths to them. */
+static void sweep(easr_search *search, int32_t limit) {
+    easr_trellis *trellis = &search->trellis;
+    easr_node *nodes = trellis->nodes + search->first_node;
+    easr_trellis_clear(trellis);
+    for (uint32_t i = 0; i < search->n_tokens; i++)
+        if (search->tokens[i].cost <= limit) nodes[i].extra = 0;
+    easr_trellis_sweep(trellis, search->lattice_beam);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < search->n_tokens; i++)
+        if (nodes[i].extra != EASR_UNREACHED) search->tokens[kept++] = search->tokens[i];
+    easr_trellis_close_up(trellis);
+    search->n_tokens = kept;
+    search->first_node = trellis->n_nodes - kept;
+    search->sweep_at = 2 * trellis->n_links + SWEEP_EVERY;
+}
+
+/* One step, of the tokens within `beam` of `best`. If the links run out, it is undone. Returns how many went on. */
+static uint32_t take_step(easr_search *search, const int32_t *costs, uint32_t best, int32_t beam) {
+    token *from = search->tokens;
+    uint32_t count = search->n_tokens, first_node = search->first_node, n_links = search->trellis.n_links, active = 0;
+    int32_t base = from[best].cost;
+    search->tokens = search->previous;
+    search->first_node += count;
+    search->n_tokens = 0;
+    search->full = false;
+    search->cutoff = DEAD;
+    search->beam = beam == search->config.beam ? beam : beam + BEAM_SLACK;
+    for (uint32_t n = 0; n < count; n++) {
+        uint32_t i = !n ? best : n == best ? 0 : n; /* The best first, for a tight cutoff from the start. */
+        int32_t so_far = from[i].cost - base;
+        if (so_far > beam) continue;
+        const easr_fst_state *state = &search->graph.states[from[i].state];
+        const easr_fst_arc *arc = search->graph.arcs + state->first_emitting,
+                           *end = search->graph.arcs + state[1].first_arc;
+        for (active++; arc < end; arc++)
+            follow(search, first_node + i, so_far, arc,
+                   easr_clamp(costs[arc->column], -EASR_FST_MOST_COST, EASR_FST_MOST_COST));
+    }
+    follow_epsilons(search);
+    if (search->full || !search->n_tokens) {
+        search->tokens = from;
+        search->n_tokens = count;
+        search->first_node = first_node;
+        search->trellis.n_links = n_links;
+        return 0;
+    }
+    search->previous = from;
+    search->base += (uint32_t)base;
+    close_step(search);
+    return active;
+}
+
+static uint32_t best_token(const easr_search *search) {
+    uint32_t best = 0;
+    int32_t least = search->tokens[0].cost;
+    for (uint32_t i = 1; i < search->n_tokens; i++)
+        if (search->tokens[i].cost < least) least = search->tokens[best = i].cost;
+    return best;
+}
+
+static easr_search_trace advance(easr_search *search, const int32_t *costs) {
+    uint32_t best = best_token(search);
+    int32_t least = search->tokens[best].cost, beam = beam_for(search, least);
+    for (bool swept = false;; swept = true) {
+        if (swept || search->trellis.n_links > search->sweep_at) {
+            sweep(search, least + beam);
+            best = best_token(search);
+        }
+        /* A pool that stays nearly full would be swept at every step. */
+        bool crowded = swept && search->lattice_beam && search->trellis.n_links > search->config.max_links / 4 * 3;
+        uint32_t active = crowded ? 0 : take_step(search, costs, best, beam);
+        if (active || !(search->full || crowded) || (swept && !beam && !search->lattice_beam))
+            return (easr_search_trace){active, beam};
+        if (!swept) continue;
+        search->tightenings++;
+        if (search->lattice_beam)
+            search->lattice_beam = search->lattice_beam / 4 * 3;
+        else
+            beam = beam / 4 * 3;
+    }
+}
+
+uint32_t easr_search_advance(easr_search *search, const int32_t *costs, uint32_t n_steps, easr_search_trace *trace) {
+    for (uint32_t step = 0; step < n_steps; step++, costs += search->graph.n_columns) {
+        easr_search_trace taken = advance(search, costs);
+        if (!taken.active) return step;
+        if (trace) trace[step] = taken;
+    }
+    return n_steps;
+}
+
+easr_lattice easr_search_finish(easr_search *search) {
+    easr_trellis *trellis = &search->trellis;
+    bool partial = true;
+    for (uint32_t i = 0; i < search->n_tokens; i++)
+        partial &= search->graph.states[search->tokens[i].state].final_cost == EASR_FST_NOT_FINAL;
+    uint32_t end = trellis->n_nodes++;
+    int32_t least = INT32_MAX;
+    for (uint32_t i = 0; i < search->n_tokens; i++) {
+        int32_t final_cost = search->graph.states[search->tokens[i].state].final_cost;
+        if (!partial && final_cost == EASR_FST_NOT_FINAL) continue;
+        int32_t cost = partial ? 0 : scaled(search, final_cost), total = search->tokens[i].cost + cost;
+        if (total < least + (int64_t)search->lattice_beam)
+            trellis->links[trellis->n_links++] = (easr_link){search->first_node + i, end, EASR_FST_NONE, cost};
+        least = easr_min(least, total);
+    }
+    trellis->nodes[end].cost = search->base + (uint32_t)least;
+    easr_trellis_clear(trellis);
+    trellis->nodes[end].extra = 0;
+    easr_trellis_sweep(trellis, search->lattice_beam);
+    easr_trellis_close_up(trellis);
+    return (easr_lattice){trellis->links, trellis->n_links,     trellis->n_nodes,
+                          partial,        search->lattice_beam, search->tightenings};
+}
