@@ -3,7 +3,13 @@
 from enum import IntEnum
 from typing import NamedTuple
 
+from ..model.phones import PHONES
+
 NAT = 64
+WILDCARD = "..."  # The word that stands for any speech.
+ANY_SPEECH = len(PHONES)  # Its only phone.
+EDGE = -1  # The neighbour of a sentence's first and last phone, which may be any sound.
+Triphone = tuple[int, int, int]
 
 
 class Operation(IntEnum):
@@ -14,6 +20,7 @@ class Operation(IntEnum):
     ADD = 2
     MULTIPLY = 3
     NUMBER = 4
+    SPAN = 5
 
 
 class Tag(NamedTuple):
@@ -23,17 +30,19 @@ class Tag(NamedTuple):
 
 
 class Kind(IntEnum):
-    """The first four as easr_label_kind."""
+    """The first five as easr_label_kind."""
 
+    NONE = 0  # An arc that takes no time and says nothing, but must stay: the back-off of a language model.
     WORD = 1
     TAG = 2
     INTENT = 3
     OPEN_INTENT = 4
     PHONE = 5
-    UNIT = 6
+    TRIPHONE = 6
+    UNIT = 7
 
 
 class Label(NamedTuple):
     kind: Kind
-    value: str | Tag | int
+    value: str | Tag | int | Triphone
     cost: int = 0  # Part of the symbol, so that determinizing never moves it, and always ends.

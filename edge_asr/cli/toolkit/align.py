@@ -1,0 +1,44 @@
+"""edge-asr align"""
+
+from argparse import Namespace
+
+from ...errors import UsageError
+from ...formats.reading import lines, read_bytes
+from ...formats.transcripts import read_transcripts
+from ...toolkit.acoustics import Acoustics
+from ...toolkit.alignment import align
+from ...toolkit.language import bundle_of
+from ..output import show
+from .inputs import Input, for_each, named_paths, read_inputs
+from .results import hypothesis_row, segment_rows, writers
+from .sources import lexicon_of
+
+
+def run(options: Namespace) -> int:
+    paths, lexicon = named_paths(options), lexicon_of(options)
+    acoustics = Acoustics(bundle_of(lexicon.model))
+    transcripts = read_transcripts(options.transcripts) if options.transcripts else {}
+
+    def text_of(item: Input) -> str:
+        if options.text is not None:
+            return str(options.text)
+        if not options.transcripts:
+            beside = item.path.with_suffix(".txt")
+            return " ".join(line.text for line in lines(read_bytes(beside), str(beside)))
+        if item.name not in transcripts:
+            raise UsageError(f"{options.transcripts} has no text for '{item.name}'")
+        return " ".join(word.text for word in transcripts[item.name][0])
+
+    with writers(options) as files:
+
+        def one(item: Input) -> None:
+            aligned = align(item.costs(acoustics), text_of(item), lexicon, item.name)
+            segments = acoustics.segments(aligned.found, options.level)
+            row = {"event": "aligned", "name": item.name, "source": str(item.path), "fits": not aligned.misfit}
+            row |= {**hypothesis_row(aligned.found), options.level: segment_rows(segments)}
+            show(row, [item.name, *(f"{s.start:8.2f} {s.end:8.2f}  {s.text:12} {' '.join(s.above)}" for s in segments)])
+            if aligned.misfit:
+                raise UsageError(f"{item.name}: {aligned.misfit}")
+            files.hypotheses(item.name, [aligned.found], lambda _: segments)
+
+        return for_each(read_inputs(paths), one, len(paths))

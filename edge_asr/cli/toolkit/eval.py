@@ -1,0 +1,78 @@
+"""edge-asr eval"""
+
+import os
+from argparse import Namespace
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
+from typing import Any
+
+from ...config.file import load_config
+from ...errors import UsageError
+from ...scoring.evaluation import Evaluation, Outcome
+from ...scoring.labels import Recording, read_labels
+from ...scoring.tuning import Tally, recommendation, settings_to_try
+from ...store import open_bundle
+from ...toolkit.features import read_audio
+from ..output import output_file, show
+from ..status import DONE, FAILED, complain
+from .inputs import for_each
+
+
+def _readable(report: dict[str, Any]) -> Iterator[str]:
+    for key, value in report.items():
+        if isinstance(value, int | float):
+            yield f"{key.replace('_', ' '):24}{value}"
+    yield from (f"  {error['file']}: {error['expected']}, but {error['got']}" for error in report["errors"][:10])
+    for name, rows in report.get("sweep", {}).items():
+        yield f"{name}: " + ", ".join(
+            f"{row['value']:g} gives {row['right']} right and {row['wrong'] + row['false_accepts']} wrong"
+            for row in rows
+        )
+    yield report.get("recommendation", "")
+
+
+def _misses(options: Namespace, figures: dict[str, Any]) -> Iterator[str]:
+    limits = (("accuracy", options.min_accuracy, -1), ("false_per_hour", options.max_false_per_hour, 1))
+    for name, limit, worse in (row for row in limits if row[1] is not None):
+        if figures[name] is None:
+            raise UsageError(f"no recording is labelled so that {name.replace('_', ' ')} can be measured")
+        if worse * figures[name] > worse * limit:
+            yield f"{name.replace('_', ' ')} is {figures[name]}, and the limit is {limit:g}"
+
+
+def run(options: Namespace) -> int:
+    page = import_module("edge_asr.scoring.report") if options.report else None  # First, in case it lacks matplotlib.
+    config = load_config(options.config)
+    bundle = open_bundle(config)
+    recordings, noise = read_labels(options.labels, bundle), read_audio(options.noise) if options.noise else None
+    evaluation = Evaluation(config, bundle, noise, options.snr, no_wake=options.no_wake)
+    tried = [None, *([] if options.no_sweep else settings_to_try(evaluation))]
+    outcomes: list[list[Outcome]] = []
+
+    def hear(recording: Recording) -> list[Outcome]:
+        pcm = evaluation.audio(recording)
+        return [evaluation.hear(recording, pcm, setting) for setting in tried]
+
+    pool = ThreadPoolExecutor(os.cpu_count())
+    try:
+        pending = [pool.submit(hear, recording) for recording in recordings]
+        if status := for_each(pending, lambda one: outcomes.append(one.result()), len(pending)):
+            return status
+    finally:
+        pool.shutdown(cancel_futures=True)
+    own, *others = (Tally(list(column)) for column in zip(*outcomes, strict=True))
+    errors = [outcome for outcome in own.outcomes if not outcome.right]
+    report: dict[str, Any] = {"event": "eval", **own.figures(), "errors": [error.row() for error in errors]}
+    if sweep := {setting: tally for setting, tally in zip(tried[1:], others, strict=True) if setting}:
+        report["sweep"] = {}
+        for setting, tally in sweep.items():
+            report["sweep"].setdefault(setting.name, []).append({"value": setting.value, **tally.figures()})
+        report["recommendation"] = recommendation(own, sweep)
+    show(report, _readable(report))
+    if page:
+        with output_file(options.report, [options.labels, options.config]) as file:
+            file.write(page.html_report(report, errors, evaluation.audio).encode(errors="replace"))
+    for miss in (misses := list(_misses(options, report))):
+        complain(miss)
+    return FAILED if misses else DONE

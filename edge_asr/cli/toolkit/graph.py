@@ -1,0 +1,93 @@
+"""edge-asr graph"""
+
+from argparse import Namespace
+from pathlib import Path
+
+from ...compiler.acceptor import optimised, with_costs_on_arcs
+from ...compiler.stages import STAGES
+from ...errors import UsageError
+from ...formats import openfst
+from ...formats.reading import read_bytes
+from ...graphs.labels import Kind
+from ...toolkit.exchange import from_fst
+from ...toolkit.graph import load_symbols
+from ...toolkit.graph_facts import drawing, graph_facts
+from ...toolkit.language import Language
+from ..output import output_file, show
+from ..status import DONE
+from .results import words_table
+from .sources import language_of, lexicon_of
+
+
+def _read(options: Namespace) -> openfst.Fst:
+    tables = [
+        (options.input_symbols, options.file.with_name(f"{options.file.name}.inputs")),
+        (options.symbols, words_table(options.file)),
+    ]
+    content = read_bytes(options.file)
+    is_text = not content.startswith(openfst.MAGIC)
+    inputs, outputs = (
+        load_symbols(given or (beside if is_text and beside.exists() else None)) for given, beside in tables
+    )
+    if (options.stage or "G") == "G" and options.action == "import":
+        inputs = inputs or outputs
+    return openfst.read_fst(content, str(options.file), inputs, outputs, options.acceptor)
+
+
+def _imported(options: Namespace) -> openfst.Fst:
+    stage, name, fst = options.stage or "G", str(options.file), _read(options)
+    if STAGES.index(options.to) < STAGES.index(stage):
+        raise UsageError(f"{stage} cannot be taken back to {options.to}")
+    graph, lexicon = from_fst(fst, stage, name), lexicon_of(options)
+    if stage == "HCLG":
+        return fst
+    graph = optimised(graph)
+    if stage != "G" and not any(label.kind in (Kind.PHONE, Kind.TRIPHONE) for label in graph.labels):
+        raise UsageError(f"{name} has no phones")
+    language = (
+        Language.of_words(graph, lexicon, name) if stage == "G" else Language(with_costs_on_arcs(graph), lexicon, stage)
+    )
+    return language.at(options.to).as_fst()
+
+
+def _write(options: Namespace, fst: openfst.Fst, path: Path) -> None:
+    files = {
+        path: openfst.text_fst(fst).encode() if options.format == "text" else openfst.binary_fst(fst, options.format)
+    }
+    if options.action == "draw":
+        files = {path: drawing(fst).encode()}
+    elif options.format == "text":
+        tables = {path.with_name(f"{path.name}.inputs"): fst.input_symbols, words_table(path): fst.output_symbols}
+        files |= {beside: openfst.text_symbols(symbols).encode() for beside, symbols in tables.items() if symbols}
+    for target, content in files.items():
+        with output_file(target, [value for key, value in vars(options).items() if key != "output"]) as file:
+            file.write(content)
+
+
+def _describe(stage: str | None, fst: openfst.Fst) -> None:
+    facts = graph_facts(fst)
+    show(
+        {"event": "graph", "stage": stage, **facts},
+        [stage or "", *(f"  {key.replace('_', ' '):24}{value}" for key, value in facts.items())],
+    )
+
+
+def run(options: Namespace) -> int:
+    if sum(bool(source) for source in (options.config, options.words, options.file)) != 1:
+        raise UsageError("give one of -c, --words and an OpenFst file")
+    if options.action == "import" and not options.file:
+        raise UsageError("name the OpenFst file to import; --words takes ARPA and SLF, with `graph export`")
+    if options.action != "info" and not options.output:
+        raise UsageError("name the file to write with -o")
+    if options.file:
+        stage, fst = (options.to, _imported(options)) if options.action == "import" else (options.stage, _read(options))
+    else:
+        language = language_of(options, wake=options.wake)
+        *earlier, stage = [options.stage] if options.stage else STAGES if options.action == "info" else ["G"]
+        for one in earlier:
+            _describe(one, (language := language.at(one)).as_fst())
+        fst = language.at(stage).as_fst()
+    if options.action != "info":
+        _write(options, fst, options.output)
+    _describe(stage, fst)
+    return DONE

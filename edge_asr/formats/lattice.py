@@ -1,0 +1,51 @@
+"""A lattice of words, as HTK's and Kaldi's files both hold it. Costs are in nats, and none is scaled."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+from typing import NamedTuple
+
+from .reading import Line
+
+
+class WordArc(NamedTuple):
+    source: int
+    target: int
+    word: str  # Empty for a pause, or for no word at all.
+    graph_cost: float
+    acoustic_cost: float
+    inputs: tuple[int, ...] = ()  # The graph's input label at each step.
+
+
+@dataclass(frozen=True)
+class Lattice:
+    """Node 0 is the start, and the last is the only end. Arcs are in order of their sources, and lead upwards."""
+
+    name: str
+    times: list[float]  # Of each node.
+    arcs: list[WordArc]
+
+
+def ordered(
+    name: str, times: dict[int, float], arcs: list[WordArc], start: int, end: int, places: list[Line]
+) -> Lattice:
+    """Without what lies on no path. `places` has each arc's line."""
+    earlier, later = defaultdict(set), defaultdict(set)
+    for arc in arcs:
+        earlier[arc.target].add(arc.source)
+        later[arc.source].add(arc.target)
+    try:
+        order = list(TopologicalSorter({start: set(), **earlier}).static_order())
+    except CycleError as error:
+        place = next(line for arc, line in zip(arcs, places, strict=True) if list(arc[:2]) == error.args[1][:2])
+        raise place.fault("this link is part of a cycle, and a lattice may have none") from None
+    reached, leading = {start}, {end}
+    for forwards, backwards in zip(order, reversed(order), strict=True):
+        reached |= later[forwards] if forwards in reached else set()
+        leading |= earlier[backwards] if backwards in leading else set()
+    if end not in reached:
+        raise places[-1].fault(f"the lattice '{name}' has no path from its start to its end")
+    numbers = {node: n for n, node in enumerate(node for node in order if node in reached and node in leading)}
+    kept = [arc for arc in arcs if arc.source in numbers and arc.target in numbers]
+    kept = [arc._replace(source=numbers[arc.source], target=numbers[arc.target]) for arc in kept]
+    return Lattice(name, [times.get(node, 0) for node in numbers], sorted(kept, key=lambda arc: arc.source))

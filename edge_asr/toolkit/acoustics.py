@@ -1,0 +1,73 @@
+"""A bundle's acoustic model, for whole recordings."""
+
+from functools import cached_property
+from itertools import groupby
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..binding import search
+from ..binding.bundle import Bundle
+from ..binding.core import lib
+from ..errors import FormatError
+from ..formats.matrices import Matrix
+from ..formats.transcripts import Segment
+from ..graphs.cost_layout import phone_states
+from ..model.frontend import BANDS, FLOOR_LOG2, FRAMES_PER_STEP, STEP_SECONDS
+from .decoding import Hypothesis
+from .features import NATS_PER_UNIT, bands_of
+
+LOUDEST_BAND_Q8 = 16383
+COST_HEADER_BYTES = 24
+
+
+class Acoustics:
+    def __init__(self, bundle: Bundle) -> None:
+        self.bundle = bundle
+
+    def _of_bands(self, bands_q8: NDArray[np.int16]) -> NDArray[np.int16]:
+        # Silence pushes the end through the model's look-ahead.
+        padding = ((0, FRAMES_PER_STEP * (lib.EASR_MAX_LOOK_AHEAD + 1)), (0, 0))
+        costs = search.score(self.bundle, np.pad(bands_q8, padding, constant_values=256 * FLOOR_LOG2))
+        return costs[: -(-len(bands_q8) // FRAMES_PER_STEP)]
+
+    def costs(self, pcm: NDArray[np.int16]) -> NDArray[np.int16]:
+        """A row for each 30 ms, in 1/64 nat, relative to the best free sequence of phones."""
+        return self._of_bands(bands_of(pcm))
+
+    def costs_of_features(self, matrix: Matrix, name: str) -> NDArray[np.int16]:
+        if matrix.size and matrix.shape[1] != BANDS:
+            raise FormatError(f"{name} has {matrix.shape[1]} values for each frame, and the model needs its {BANDS} "
+                              "bands; make them with `edge-asr features --kind FBANK`")  # fmt: skip
+        bands = np.rint(matrix.reshape(-1, BANDS) / NATS_PER_UNIT).clip(256 * FLOOR_LOG2, LOUDEST_BAND_Q8)
+        return self._of_bands(bands.astype(np.int16, order="C"))
+
+    @cached_property
+    def phone_states(self) -> list[tuple[str, int]]:
+        section = self.bundle.section(lib.EASR_SECTION_COSTS)
+        return phone_states(np.frombuffer(section, "<u2", offset=COST_HEADER_BYTES))
+
+    def segments(self, found: Hypothesis, level: str) -> list[Segment]:
+        """`level` is "words", "phones" or "states". States are numbered from 2, as in HTK."""
+        if level == "words":
+            return found.words
+        word_starts = {round((word.start or 0) / STEP_SECONDS): word.text for word in found.words}
+        word_ends = {round((word.end or 0) / STEP_SECONDS) for word in found.words}
+        numbered, first, before = [], 0, ("", 0)
+        for at, step in enumerate(found.steps):
+            phone, state = now = self.phone_states[step.column]
+            again = not step.stays and state <= before[1] and phone not in ("SIL", "ANY")
+            if phone != before[0] or again or at in word_ends:
+                first = at
+            numbered.append(((first, state * (level == "states")), at))
+            before = now
+        segments = []
+        for (first, _), group in groupby(numbered, lambda pair: pair[0]):
+            steps = [at for _, at in group]
+            phone, state = self.phone_states[found.steps[steps[0]].column]
+            above = [phone] * (level == "states") + ([word_starts[first]] if first in word_starts else [])
+            text = f"{phone}[{state + 2}]" if level == "states" else phone
+            times = round(steps[0] * STEP_SECONDS, 2), round((steps[-1] + 1) * STEP_SECONDS, 2)
+            score = -sum(found.steps[at].acoustic_cost for at in steps)
+            segments.append(Segment(text, *times, score, tuple(above) if steps[0] == first else ()))
+        return segments

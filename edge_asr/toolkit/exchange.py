@@ -1,0 +1,66 @@
+"""The compiler's acceptors as OpenFst's transducers, and back. Sounds are inputs; words and meanings are outputs."""
+
+import numpy as np
+
+from ..compiler.acceptor import Acceptor, Builder
+from ..errors import FormatError
+from ..formats import openfst
+from ..graphs.labels import NAT, Kind, Label
+from ..graphs.ordering import CycleError, upward_numbers
+from .graph import labels_for
+from .symbols import EPSILON, input_label, output_label, symbol_of
+
+INPUTS = {"LG": Kind.PHONE, "CLG": Kind.TRIPHONE, "HCLG": Kind.UNIT}
+MOST_NATS = 250
+
+
+def whole_cost(nats: float) -> int:
+    return round(NAT * min(max(nats, -MOST_NATS), MOST_NATS))
+
+
+def as_fst(graph: Acceptor, stage: str, intents: list[str]) -> openfst.Fst:
+    """G has its labels on both sides. A unit's number is its column plus 1, whatever units the graph uses."""
+    rows = graph.rows[np.argsort(graph.rows["source"], kind="stable")]
+    inputs, outputs, sides = {EPSILON: 0}, {EPSILON: 0}, np.zeros((len(graph.labels) + 1, 3), np.int32)
+    for symbol in filter(None, np.unique(rows["symbol"]).tolist()):
+        label = graph.labels[symbol - 1]
+        if label.kind in (Kind.INTENT, Kind.OPEN_INTENT) and isinstance(label.value, int):
+            label = label._replace(value=intents[label.value])
+        sides[symbol, 2], name = label.cost, symbol_of(label)
+        if label.kind == INPUTS.get(stage):
+            sides[symbol, 0] = inputs.setdefault(name, int(str(label.value)) + 1 if stage == "HCLG" else len(inputs))
+        elif label.kind != Kind.NONE or stage != "HCLG":
+            sides[symbol, 1] = outputs.setdefault(name, len(outputs))
+    arcs, finals = np.zeros(len(rows), openfst.ARC), np.full(graph.n_states, np.inf, np.float32)
+    arcs["input"], arcs["output"], own_costs = sides[rows["symbol"]].T
+    arcs["cost"], arcs["target"] = (rows["cost"] + own_costs) / NAT, rows["target"]
+    finals[list(graph.finals)] = [cost / NAT for cost in graph.finals.values()]
+    if stage == "G":
+        arcs["input"], inputs = arcs["output"], outputs
+    tables = ({number: name for name, number in table.items()} for table in (inputs, outputs))
+    return openfst.Fst(graph.start, finals, rows["source"], arcs, *tables)
+
+
+def from_fst(fst: openfst.Fst, stage: str, name: str) -> Acceptor:
+    """Not yet deterministic. Every cost is part of a label, so that determinizing ends, whatever the graph's cycles."""
+    if not fst.output_symbols or (stage in ("LG", "CLG") and not fst.input_symbols):
+        raise FormatError(f"{name} has numbers for labels; give its symbol tables")
+    outputs = labels_for(fst.arcs["output"], fst.output_symbols, output_label, name)
+    inputs = (
+        labels_for(fst.arcs["input"], fst.input_symbols, lambda symbol: input_label(symbol, INPUTS[stage]), name)
+        if stage != "G"
+        else {}
+    )
+    builder, timeless = Builder(), []
+    for source, (sound, output, cost, target) in zip(fst.sources.tolist(), fst.arcs.tolist(), strict=True):
+        labels = [label for label in (inputs.get(sound), outputs[output]) if label and label.kind != Kind.NONE]
+        first, *rest = labels or [Label(Kind.NONE, 0)]
+        builder.path(source, [first._replace(cost=whole_cost(cost)), *rest], target)
+        timeless.append(first.kind != INPUTS.get(stage, Kind.WORD))
+    try:
+        upward_numbers(len(fst.finals), fst.sources[timeless], fst.arcs["target"][timeless])
+    except CycleError as error:
+        raise FormatError(f"{name}: state {error.state} lies on a cycle that can be passed with nothing said") from None
+    for state in np.flatnonzero(fst.finals != np.inf).tolist():
+        builder.arc(state, Label(Kind.NONE, 0, whole_cost(float(fst.finals[state]))), "end")
+    return builder.graph(fst.start, "end")
