@@ -1,8 +1,11 @@
 # `make demo` and `make test` install all that they need into .venv.
 PYTHON ?= python3
 RECORDINGS ?= ../shared/speech
+FUZZ_SECONDS ?= 1800
 TOOLS ?= $(RECORDINGS)/../tools
 BIN = .venv/bin
+# Last, so that they stand in for nothing else.
+export PATH := $(PATH):$(CURDIR)/build/kaldi/bin
 CORE = $(wildcard csrc/*.h csrc/*/*.[ch] csrc/sources.mk) $(addprefix edge_asr/binding/,build.py inner.cdef host_cpu.h)
 
 demo: .venv/installed
@@ -16,9 +19,24 @@ lint: .venv/installed .venv/lint-extra
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: .venv/installed
-	$(BIN)/pip install --quiet --no-deps pvrhino==1.6.0
-	$(BIN)/python -m bench.speed "$(RECORDINGS)" --peer "$(TOOLS)/peer.py"
+# What some tests and benchmarks compare with, from conda-forge. Without them, those tests are skipped.
+references: build/kaldi build/python3.13
+
+build/kaldi:
+	micromamba create --yes --quiet --prefix "$(CURDIR)/$@" --channel conda-forge 'kaldi=5.5.1172=cpu*'
+
+build/python3.13:
+	micromamba create --yes --quiet --prefix "$(CURDIR)/$@" --channel conda-forge python=3.13
+
+bench: .venv/installed .venv/test-extra build/kaldi
+	$(BIN)/pip install --quiet --no-deps pvrhino==1.6.0 pvporcupine==1.9.5
+	$(BIN)/python -m bench "$(RECORDINGS)" --peer "$(TOOLS)/peer.py" $(if $(PARTS),--parts $(PARTS))
+
+wheels: .venv/installed .venv/test-extra
+	packaging/wheels $(BIN)/python dist aarch64 armv7l
+
+fuzz: .venv/installed .venv/test-extra .venv/fuzz-extra
+	$(BIN)/python -m tests.fuzz $(FUZZ_SECONDS)
 
 accuracy: .venv/installed .venv/accuracy-extra
 	$(BIN)/pip install --quiet --no-deps pvrhino==1.6.0 pvporcupine==1.9.5 pocketsphinx==5.1.1
@@ -49,4 +67,4 @@ $(BIN)/pip:
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'
 	@touch $@
 
-.PHONY: demo test lint accuracy bench bench-daemon soak clean
+.PHONY: demo test lint references wheels fuzz accuracy bench bench-daemon soak clean

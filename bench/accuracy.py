@@ -14,20 +14,22 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from . import near_misses
+from .conditions import CONDITIONS
 
 MEASURES = ("orders", "room", "words", "refusal", "wake", "typed", "breath")
 PEER_MEASURES = {"picovoice": ("orders", "room", "wake"), "pocketsphinx": ("orders", "room", "words", "wake")}
 SENSITIVITIES = (0.1, 0.3, 0.5, 0.7, 0.9)
 SNRS_DB = (0, 3, 6, 12, 18, 24)
 BINS = 10
+PARTS = ("table", "small", "near-misses", "conditions", "picture")
 
 
-def with_sensitivity(referee: Any, sensitivity: float) -> Any:
-    """The same referee, with one more key in every configuration."""
+def with_keys(referee: Any, **keys: object) -> Any:
+    """The same referee, with more keys in every configuration."""
 
     class Changed(type(referee)):  # type: ignore[misc]
         def listen(self, config: dict[str, Any], clips: Iterable[Any], kind: str) -> Any:
-            return super().listen({**config, "sensitivity": sensitivity}, clips, kind)
+            return super().listen(config | keys, clips, kind)
 
     return Changed(referee.data, shlex.join(referee.engine), referee.every, referee.scratch)
 
@@ -47,16 +49,30 @@ def near_miss_table(referee: Any, clips: Path) -> None:
     print("\n| Said | Accepted, % |\n|---|---|")
     for kind, (event, _) in near_misses.SPOKEN.items():
         cases = (referee.noisy(audio, str(n), 24) for n, audio in enumerate(near_misses.spoken_cases(kind, clips)))
-        show(kind, referee.listen(configs[event], cases, event))
+        polite = {**near_misses.COMMANDS, "skip_words": near_misses.SKIP_WORDS}
+        show(
+            kind,
+            referee.listen(configs[event], cases, event)
+            if event in configs
+            else referee.listen(polite, cases, "command"),
+        )
     noises = (referee.listen(configs[event], near_misses.noise_cases(referee.noises[0]), event) for event in configs)
     show("notes, a fan, clatter and digital silence", map(any, zip(*noises, strict=True)))
+
+
+def condition_table(referee: Any) -> None:
+    rows = referee.rows("orders")
+    print("\n| Orders | Right, % | Wrong, % |\n|---|---|---|")
+    for name, change in CONDITIONS.items():
+        right, wrong = referee.score(referee.grammar, rows, (change(referee.audio(row["file"])) for row in rows))
+        print(f"| {name} | {right} | {wrong} |", flush=True)
 
 
 def offered(
     referee: Any, words: dict[str, Any], snr_db: float
 ) -> tuple[list[list[tuple[float, bool]]], list[tuple[float, bool]]]:
     """Every result at the highest sensitivity, with its confidence and whether it is right: by order, and for words."""
-    lenient, orders, said = with_sensitivity(referee, 1), referee.rows("orders"), referee.rows("words")
+    lenient, orders, said = with_keys(referee, sensitivity=1), referee.rows("orders"), referee.rows("words")
     heard = lenient.listen(
         referee.grammar, (referee.noisy(referee.audio(r["file"]), r["file"], snr_db) for r in orders), "command"
     )
@@ -84,7 +100,7 @@ def draw(referee: Any, words: dict[str, Any], picture: Path) -> None:
     noise.set(title="Orders in noise", xlabel="signal to noise, dB", ylabel="right, %")
     noise.legend()
 
-    points = [with_sensitivity(referee, sensitivity).wake() for sensitivity in SENSITIVITIES]
+    points = [with_keys(referee, sensitivity=sensitivity).wake() for sensitivity in SENSITIVITIES]
     waking.plot([point["false_per_hour"] for point in points], [point["missed"] for point in points], "o-")
     for sensitivity, point in zip(SENSITIVITIES, points, strict=True):
         waking.annotate(f"  {sensitivity}", (point["false_per_hour"], point["missed"]))
@@ -112,9 +128,7 @@ def main() -> None:
     parser.add_argument("recordings", type=Path)
     parser.add_argument("--tools", type=Path, required=True, help="the folder with referee.py and peer.py")
     parser.add_argument("--peers", nargs="*", choices=PEER_MEASURES, default=list(PEER_MEASURES))
-    parser.add_argument(
-        "--parts", nargs="+", choices=("table", "near-misses", "picture"), default=["table", "near-misses", "picture"]
-    )
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument(
         "--out", type=Path, default=Path("build/accuracy"), help="for the picture and the synthesised clips"
     )
@@ -139,6 +153,10 @@ def main() -> None:
                 print(f"| `{name}` | {' | '.join(str(column.get(name, '')) for column in columns.values())} |")
         if "near-misses" in options.parts:
             near_miss_table(ours, options.out / "clips")
+        if "small" in options.parts:
+            print("\nen-us-small:", figures(with_keys(ours, model="en-us-small"), ("orders", "room", "words", "wake")))
+        if "conditions" in options.parts:
+            condition_table(ours)
         if "picture" in options.parts:
             draw(ours, tool["WORDS_GRAMMAR"], options.out / "accuracy.png")
 

@@ -44,6 +44,9 @@ COMMANDS = {
 }
 
 
+SKIP_WORDS = ["please", "uh", "could you"]
+
+
 def _halves(rng: random.Random) -> list[tuple[str, str]]:
     room, thing, level = rng.choice(list(ROOMS)), rng.choice(list(THINGS)), spell_whole(rng.randint(1, 10))[0]
     return [
@@ -88,11 +91,17 @@ def _words_around(rng: random.Random) -> str:
     return rng.choice(forms).format(_listed(rng))
 
 
+def _with_skip_words(rng: random.Random) -> str:
+    return rng.choice(["please {} {}", "{} {} please", "uh, {} {}", "could you {} {}", "{}, uh, {}"]).format(
+        *rng.choice(_halves(rng))
+    )
+
+
 def _half_a_phrase(rng: random.Random) -> str:
     return " ".join([rng.choice(rng.choice(WAKE_PHRASES).split())] * 3)
 
 
-# The first two should be accepted, and show that the others are not refused for their voice.
+# The first two and the last should be accepted, and show that the others are not refused for their voice.
 SPOKEN: dict[str, tuple[str, Callable[[random.Random], str]]] = {
     "a listed sentence": ("command", _listed),
     "a whole wake phrase": ("wake", lambda rng: rng.choice(WAKE_PHRASES)),
@@ -101,6 +110,7 @@ SPOKEN: dict[str, tuple[str, Callable[[random.Random], str]]] = {
     "halves of two sentences": ("command", _two_halves),
     "a negation or other words around": ("command", _words_around),
     "half of a wake phrase, repeated": ("wake", _half_a_phrase),
+    "a listed sentence with skip words": ("polite", _with_skip_words),
 }
 
 
@@ -125,15 +135,21 @@ def spoken_cases(kind: str, folder: Path) -> Iterator[Audio]:
         yield np.pad(soundfile.read(path)[0], (RATE, 2 * RATE))
 
 
+def notes(rng: np.random.Generator, seconds: Audio) -> Audio:
+    beat = rng.uniform(0.15, 0.6)
+    hertz = 110 * 2 ** (rng.integers(36, size=100) / 12)[(seconds // beat).astype(int) % 100]
+    return np.asarray(
+        sum(np.sin(2 * np.pi * n * hertz * seconds) / n for n in range(1, 8)) * np.exp(-3 * (seconds % beat))
+    )
+
+
 def noise_cases(clatter: Audio) -> Iterator[Audio]:
     """Ten seconds each, in turn of notes, a fan, a kitchen's clatter and digital silence."""
     rng, seconds = np.random.default_rng(0), np.arange(10 * RATE) / RATE
     for number in range(CASES):
-        beat = rng.uniform(0.15, 0.6)
-        hertz = 110 * 2 ** (rng.integers(36, size=100) / 12)[(seconds // beat).astype(int)]
-        notes = sum(np.sin(2 * np.pi * n * hertz * seconds) / n for n in range(1, 8)) * np.exp(-3 * (seconds % beat))
+        tune = notes(rng, seconds)
         fan = np.convolve(rng.normal(size=len(seconds)), np.hanning(rng.integers(4, 40)), "same")
         fan *= 1 + 0.3 * np.sin(2 * np.pi * rng.uniform(5, 60) * seconds)
         kitchen = np.take(clatter, np.arange(len(seconds)) + rng.integers(len(clatter)), mode="wrap")
-        audio = (notes, fan, kitchen, 0 * seconds)[number % 4]
+        audio = (tune, fan, kitchen, 0 * seconds)[number % 4]
         yield audio / (np.abs(audio).max() + 1e-9) * 10 ** rng.uniform(-2, -0.1)

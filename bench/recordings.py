@@ -1,8 +1,9 @@
-"""The orders, mixed with noise as the accuracy figures define it."""
+"""The real recordings, mixed with noise as the accuracy figures define it."""
 
 import json
 import zlib
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -10,17 +11,38 @@ import soundfile
 from numpy.typing import NDArray
 
 Audio = NDArray[np.float64]
+Pcm = NDArray[np.int16]
+SPEED_SNR_DB = 12  # Clean orders are mostly silence.
+QUIET_DBFS = -55
 
 
 def _peak_energy(audio: Audio) -> float:
     return float(np.square(audio[: len(audio) // 2048 * 2048]).reshape(-1, 2048).sum(axis=1).max())
 
 
-def noisy_orders(folder: Path, snr_db: float) -> Iterator[tuple[dict[str, object], NDArray[np.int16]]]:
+@cache
+def _noise(folder: Path, number: int) -> Audio:
+    return np.asarray(soundfile.read(folder / f"noise/{('kitchen', 'cafe')[number]}.flac")[0])
+
+
+def with_noise(speech: Audio, folder: Path, name: str, snr_db: float) -> Pcm:
+    seed = zlib.crc32(name.encode())
+    noise = np.take(source := _noise(folder, seed % 2), np.arange(len(speech)) + seed % len(source), mode="wrap")
+    mix = speech + noise * np.sqrt(_peak_energy(speech) / _peak_energy(noise) / 10 ** (snr_db / 10))
+    return np.asarray(np.rint(mix / np.abs(mix).max() * 16384), np.int16)
+
+
+def noisy_orders(folder: Path, snr_db: float = SPEED_SNR_DB) -> Iterator[tuple[dict[str, object], Pcm]]:
     """Each order's slots, and its audio."""
-    noises = [soundfile.read(folder / f"noise/{name}.flac")[0] for name in ("kitchen", "cafe")]
     for row in map(json.loads, (folder / "orders.jsonl").read_text().splitlines()):
-        speech, seed = soundfile.read(folder / row["file"])[0], zlib.crc32(row["file"].encode())
-        noise = np.take(noises[seed % 2], np.arange(len(speech)) + seed % len(noises[seed % 2]), mode="wrap")
-        mix = speech + noise * np.sqrt(_peak_energy(speech) / _peak_energy(noise) / 10 ** (snr_db / 10))
-        yield row["slots"], np.rint(mix / np.abs(mix).max() * 16384).astype(np.int16)
+        yield row["slots"], with_noise(soundfile.read(folder / row["file"])[0], folder, row["file"], snr_db)
+
+
+def talk(folder: Path, every: int) -> list[tuple[str, Pcm]]:
+    rows = map(json.loads, (folder / "talk.jsonl").read_text().splitlines()[::every])
+    return [(row["text"], soundfile.read(folder / row["file"], dtype="int16")[0]) for row in rows]
+
+
+def quiet_room(folder: Path) -> Pcm:
+    kitchen = _noise(folder, 0)
+    return np.asarray(np.rint(kitchen / kitchen.std() * 32768 * 10 ** (QUIET_DBFS / 20)), np.int16)

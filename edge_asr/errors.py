@@ -17,5 +17,17 @@ class BundleError(EdgeAsrError):
     """A bundle cannot be read or written."""
 
 
+class FormatError(EdgeAsrError):
+    """A graph, lattice, language model, transcript or feature file cannot be read."""
+
+
+class UsageError(EdgeAsrError, ValueError):
+    """A call or a command cannot do what it was asked."""
+
+
+class AudioTypeError(UsageError, TypeError):
+    """Samples are not of the type that the engine takes."""
+
+
 class AudioError(EdgeAsrError):
     """A file, pipe or microphone gives no usable audio."""

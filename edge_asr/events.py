@@ -26,6 +26,14 @@ class Meaning:
     slots: dict[str, Any]
 
 
+@dataclass(frozen=True)
+class Alternative:
+    intent: str
+    slots: dict[str, Any]
+    text: str
+    confidence: float
+
+
 @dataclass(frozen=True, kw_only=True)
 class _Event:
     kind: ClassVar[str]
@@ -38,7 +46,7 @@ class _Event:
     def to_dict(self) -> dict[str, Any]:
         """The event as `edge-asr listen` prints it."""
         fields = {key: value for key, value in asdict(self).items() if value != ()}
-        last: list[str] = ["start", "end", "at", "confidence", "words"]
+        last: list[str] = ["start", "end", "at", "confidence", "words", "alternatives"]
         keys = [key for key in fields if key not in last] + [key for key in last if key in fields]
         return {"event": self.kind, **{key: fields[key] for key in keys}}
 
@@ -57,6 +65,8 @@ class Command(_Event):
     slot_confidences: dict[str, float]
     text: str
     words: tuple[Word, ...]
+    alternatives: tuple[Alternative, ...] = ()
+    """If `nbest` was asked for: this meaning, and the next best."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,6 +77,7 @@ class Rejected(_Event):
     """The nearest words, which may be far from what was said."""
     meanings: tuple[Meaning, ...] = ()
     """If it is ambiguous, the two that it could be."""
+    alternatives: tuple[Alternative, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

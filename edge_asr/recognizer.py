@@ -1,8 +1,8 @@
 """Audio in, events out."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncGenerator, Callable, Generator, Iterator
+from contextlib import closing, contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -12,12 +12,17 @@ from .binding.core import lib
 from .binding.engine import Engine, Mode, Stats
 from .config.file import Config, load_config
 from .config.sensitivity import Sensitivity
+from .errors import AudioTypeError, UsageError
 from .events import Event, Word
 from .store import open_bundle
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+
+SAMPLE_FORMATS = frozenset(order + code for order in ("", "<", "=", "@") for code in "hBbc")
+WRONG_AUDIO = "audio must be bytes or one channel of int16 samples, at 16 kHz"
+MOST_ALTERNATIVES = 100
 
 
 class Recognizer:
@@ -30,52 +35,116 @@ class Recognizer:
         mode: Mode | None = None,
         skip_silence: bool = True,
         sensitivity: Sensitivity | None = None,
+        nbest: int = 0,
     ) -> None:
         """The default mode is "wake" if there are wake phrases, and otherwise "always"."""
         self._engine: Engine | None = Engine(bundle, mode, skip_silence)
         self._lock = threading.Lock()
         self._odd_byte = b""
+        self._device: str | None = None
+        self._channel: int | None = None
+        self._alternatives: Callable[[Event], Event] | None = None
+        if not 0 <= nbest <= MOST_ALTERNATIVES:
+            raise UsageError(f"nbest must be from 0 to {MOST_ALTERNATIVES}, not {nbest}")
+        if nbest and bundle.intents:
+            from .toolkit.alternatives import Alternatives
+
+            self._alternatives = Alternatives(self._engine, nbest).added_to
         for name, value in [(None, sensitivity.default), *sensitivity.own.items()] if sensitivity else []:
             if value is not None:
                 self.set_sensitivity(value, name)
 
     @classmethod
     def from_config(
-        cls, path: str | PathLike[str] | Config, *, mode: Mode | None = None, skip_silence: bool = True
+        cls, path: str | PathLike[str] | Config, *, mode: Mode | None = None, skip_silence: bool = True, nbest: int = 0
     ) -> Self:
         """From a YAML file, which is compiled or found in the cache, or from a bundle."""
         config = path if isinstance(path, Config) else load_config(Path(path))
         bundle = open_bundle(config)
-        return cls(
-            bundle,
-            mode=mode,
-            skip_silence=skip_silence,
-            sensitivity=config.sensitivity(bundle.phrases + bundle.intents),
-        )
+        sensitivity = config.sensitivity(bundle.phrases + bundle.intents)
+        made = cls(bundle, mode=mode, skip_silence=skip_silence, sensitivity=sensitivity, nbest=nbest)
+        made._device, made._channel = config.device, config.channel
+        return made
+
+    def _open(self) -> Engine:
+        if self._engine is None:
+            raise UsageError("the recognizer is closed")
+        return self._engine
 
     @contextmanager
     def _locked(self) -> Iterator[Engine]:
         with self._lock:
-            if self._engine is None:
-                raise ValueError("the recognizer is closed")
-            yield self._engine
+            yield self._open()
+
+    def _gather(self, events: Iterator[Event]) -> list[Event]:
+        return list(map(self._alternatives, events) if self._alternatives else events)
 
     def feed(self, pcm: "bytes | bytearray | memoryview | NDArray[np.int16]") -> list[Event]:
         """Takes 16-bit samples, of any number. Bytes may end in the middle of a sample."""
-        view = memoryview(pcm)  # type: ignore[arg-type]
-        if view.format.lstrip("<=@") not in ("h", "B", "b", "c") or sum(size > 1 for size in view.shape or ()) > 1:
-            raise TypeError("audio must be bytes or one channel of int16 samples, at 16 kHz")
-        with self._locked() as engine:
+        try:
+            view = memoryview(pcm)  # type: ignore[arg-type]
+        except TypeError:
+            raise AudioTypeError(WRONG_AUDIO) from None
+        if view.format not in SAMPLE_FORMATS or (view.ndim > 1 and sum(size > 1 for size in view.shape or ()) > 1):
+            raise AudioTypeError(WRONG_AUDIO)
+        with self._lock:  # This runs many times a second for years, so it does without the context manager.
             data = self._odd_byte + view.tobytes()
-            whole = len(data) - len(data) % 2
-            self._odd_byte = data[whole:]
-            return list(engine.feed(memoryview(data)[:whole]))
+            self._odd_byte = data[len(data) & ~1 :]
+            return self._gather(self._open().feed(data))
 
     def flush(self) -> list[Event]:
         """Ends the stream, and with it an open command. The next audio starts a new stream, at time 0."""
         with self._locked() as engine:
             self._odd_byte = b""
-            return list(engine.flush())
+            return self._gather(engine.flush())
+
+    def _block_by_block(
+        self, blocks: "Generator[NDArray[np.int16] | None, None, None]"
+    ) -> Generator[list[Event], None, None]:
+        self.reset()
+        with closing(blocks):
+            for block in blocks:
+                if block is None:
+                    self.cancel()
+                else:
+                    yield self.feed(block)
+        yield self.flush()
+
+    def hear_file(self, path: str | PathLike[str], channel: int | None = None) -> list[Event]:
+        """A WAV, FLAC, Ogg or MP3 file at any rate, as a stream of its own."""
+        from .audio.file import read_file  # NumPy and the codecs are loaded only for those who ask.
+
+        return [event for events in self._block_by_block(read_file(Path(path), channel)) for event in events]
+
+    def _from_microphone(self, device: str | None, channel: int | None) -> Generator[list[Event], None, None]:
+        from .audio.microphone import read_microphone
+
+        return self._block_by_block(
+            read_microphone(device or self._device, self._channel if channel is None else channel)
+        )
+
+    def microphone(self, device: str | None = None, channel: int | None = None) -> Generator[Event, None, None]:
+        """Events without end. By default it is the microphone of the configuration's `audio`, or else the system's."""
+        with closing(self._from_microphone(device, channel)) as blocks:
+            for events in blocks:
+                yield from events
+
+    async def microphone_async(
+        self, device: str | None = None, channel: int | None = None
+    ) -> AsyncGenerator[Event, None]:
+        """The same for `async for`. The audio is read and searched in a thread."""
+        import asyncio
+        from concurrent.futures import ThreadPoolExecutor
+
+        thread, blocks = ThreadPoolExecutor(1), self._from_microphone(device, channel)
+        try:
+            while True:
+                for event in await asyncio.wrap_future(thread.submit(blocks.__next__)):
+                    yield event
+        finally:
+            closed = thread.submit(blocks.close)
+            thread.shutdown(wait=False)
+            await asyncio.shield(asyncio.wrap_future(closed))
 
     def reset(self) -> None:
         """Starts a new stream, and drops an open command."""
@@ -111,15 +180,12 @@ class Recognizer:
     def set_context(self, name: str | None) -> None:
         """Enables only the intents of one of the configuration's `contexts`; None enables all."""
         with self._locked() as engine:
-            names = engine.bundle.contexts
-            if name is not None and name not in names:
-                raise ValueError(f"unknown context {name!r}; the configuration has: {', '.join(names) or 'none'}")
-            lib.easr_engine_set_context(engine.handle, lib.EASR_ALL_INTENTS if name is None else names.index(name))
+            engine.set_context(name)
 
     def set_sensitivity(self, sensitivity: float, name: str | None = None) -> None:
         """For the wake phrase or intent `name`, or else for all that have none of their own."""
         if not 0 <= sensitivity <= 1:
-            raise ValueError(f"the sensitivity must be from 0 to 1, not {sensitivity}")
+            raise UsageError(f"the sensitivity must be from 0 to 1, not {sensitivity}")
         with self._locked() as engine:
             value = round(sensitivity * lib.EASR_ONE)
             if name is None:
@@ -127,7 +193,7 @@ class Recognizer:
                 return
             tables = {lib.EASR_NAMES_PHRASE: engine.bundle.phrases, lib.EASR_NAMES_INTENT: engine.bundle.intents}
             if not (found := [(table, names.index(name)) for table, names in tables.items() if name in names]):
-                raise ValueError(f"{name!r} is neither a wake phrase nor an intent")
+                raise UsageError(f"{name!r} is neither a wake phrase nor an intent")
             for table, number in found:
                 lib.easr_engine_set_own_sensitivity(engine.handle, table, number, value)
 
@@ -156,7 +222,7 @@ class Recognizer:
 
     def close(self) -> None:
         with self._lock:
-            self._engine = None
+            self._engine = self._alternatives = None
 
     def __enter__(self) -> Self:
         return self

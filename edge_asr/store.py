@@ -1,6 +1,7 @@
 """Bundles on disk: written whole, and cached by a digest of all that they are made from."""
 
 import hashlib
+import logging
 import os
 import time
 from collections.abc import Callable
@@ -9,28 +10,21 @@ from dataclasses import replace
 from pathlib import Path
 
 from .binding.bundle import Bundle
-from .config.file import Config, Recipe
+from .config.file import Config, Recipe, parse_config
 from .config.grammar import without_sensitivity
-from .errors import BundleError
-from .model.folder import FILES
+from .errors import BundleError, UsageError
+from .files import replacing
+from .model.folder import OWN_FILES, SHARED_FILES, model_file
 
 CACHED_BUNDLES = 16
+SHOWN_NOTES = 5
+
+log = logging.getLogger(__name__)
 
 
 def write_bundle(path: Path, content: bytes) -> None:
-    """By rename, since a running program may have the old file mapped."""
-    partial = path.parent / f".{os.urandom(8).hex()}.partial"
-    try:
-        with partial.open("xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())  # Boards lose power.
-        partial.replace(path)
-    except OSError as error:
-        raise BundleError(f"cannot write {path}: {error.strerror}") from None
-    finally:
-        with suppress(OSError):
-            partial.unlink()
+    with replacing(path) as file:
+        file.write(content)
 
 
 def cache_folder() -> Path:
@@ -41,19 +35,33 @@ def _digest(recipe: Recipe) -> str:
     package = Path(__file__).parent
     compiler = sorted(path for part in ("compiler", "config", "model") for path in (package / part).glob("*.py"))
     digest = hashlib.sha256(recipe.grammar.source.encode())
-    for path in [*(recipe.model / name for name in FILES), *compiler]:
+    for path in [*(model_file(recipe.model, name) for name in OWN_FILES + SHARED_FILES), *compiler]:
         with path.open("rb") as file:  # In pieces, or a daemon's heap would keep the room that the dictionary took.
             digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()[:32]
 
 
-def _compile_here(recipe: Recipe) -> bytes:
+def compile_here(recipe: Recipe) -> bytes:
     from .compiler.build import compile_recipe  # Running a compiled bundle must not load the compiler's libraries.
 
-    return compile_recipe(recipe).bundle
+    log.info("compiling the sentences...")
+    compiled = compile_recipe(recipe)
+    notes = compiled.sentences.notes
+    for note in notes[:SHOWN_NOTES]:
+        log.warning("%s", note)
+    if len(notes) > SHOWN_NOTES:
+        log.warning("`edge-asr check` shows %d more of these", len(notes) - SHOWN_NOTES)
+    return compiled.bundle
 
 
-def open_bundle(config: Config, compiler: Callable[[Recipe], bytes] = _compile_here) -> Bundle:
+def recipe_of(config: Config) -> Recipe:
+    """For a bundle: the sentences that it holds, with the default model."""
+    if isinstance(config.source, Recipe):
+        return config.source
+    return recipe_of(parse_config(Bundle(config.source).source.encode(), str(config.source), Path()))
+
+
+def open_bundle(config: Config, compiler: Callable[[Recipe], bytes] = compile_here) -> Bundle:
     if isinstance(config.source, Path):
         return Bundle(config.source)
     recipe = replace(config.source, grammar=without_sensitivity(config.source.grammar))
@@ -61,7 +69,7 @@ def open_bundle(config: Config, compiler: Callable[[Recipe], bytes] = _compile_h
     with suppress(BundleError):
         return Bundle(cached)
     content = compiler(recipe)
-    with suppress(OSError, BundleError):  # A read-only system works too, and only starts slower.
+    with suppress(OSError, BundleError, UsageError):  # A read-only system works too, and only starts slower.
         cached.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         write_bundle(cached, content)
         for left_by_a_power_cut in cached.parent.glob(".*.partial"):

@@ -14,9 +14,10 @@ import soundfile
 
 from edge_asr import Recognizer
 from edge_asr.binding.bundle import Bundle
-from edge_asr.compiler.build import Model, compile_grammar
+from edge_asr.compiler.build import compile_grammar
 from edge_asr.config.file import parse_config
 from edge_asr.model.folder import DEFAULT_MODEL, find_model
+from edge_asr.model.loaded import Model
 
 ROOT = Path(__file__).parent.parent
 RATE = 16000
@@ -53,17 +54,21 @@ def needs_tools(*names):
 
 
 @cache
-def model():
-    return Model.load(MODEL_FOLDER)
+def model(folder=MODEL_FOLDER):
+    return Model.load(folder)
+
+
+def recipe(text):
+    return parse_config(text if isinstance(text, bytes) else text.encode(), "test.yaml", ROOT).source
 
 
 def grammar(text):
-    return parse_config(text if isinstance(text, bytes) else text.encode(), "test.yaml", ROOT).source.grammar
+    return recipe(text).grammar
 
 
 @cache
 def compiled(text):
-    return compile_grammar(grammar(text), model())
+    return compile_grammar(grammar(text), model(recipe(text).model))
 
 
 def recognizer(text, **options):

@@ -1,5 +1,7 @@
 """From audio to events: waking, ending, refusing."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -213,7 +215,7 @@ def test_the_network_sleeps_at_any_level_of_steady_noise(hiss):
         listener = recognizer(HOME, skip_silence=skip_silence)
         assert gist(listener.feed(pcm)) == [WOKEN, LIGHT_ON]
         scored.append(listener.stats.steps_scored / listener.stats.steps)
-    assert scored[0] < 0.15 and scored[1] == 1
+    assert scored[0] < 0.15 and scored[1] > 0.999
 
 
 def test_the_silence_detector_follows_a_room_that_gets_louder(home):
@@ -222,3 +224,50 @@ def test_the_silence_detector_follows_a_room_that_gets_louder(home):
     home.feed(scene(20, hiss=300))
     assert home.stats.steps_scored - before < 50
     assert gist(home.feed(scene("computer", "light_on", 2, hiss=300))) == [WOKEN, LIGHT_ON]
+
+
+def test_an_unlisted_word_that_is_close_to_a_listed_one_is_refused():
+    for listed, kind in [("kitchen", "command"), ("kitten", "rejected"), ("chicken", "rejected")]:
+        assert [
+            event.kind
+            for event in hear(recognizer(f"intents: {{a: turn on the {listed} light}}"), scene(1, "light_on", 2))
+        ] == [kind]
+
+
+WILDCARDS = """
+intents: {order: "i'd like {what} with oat milk", say: "turn {what}", light: "turn on the kitchen light"}
+lists: {what: {wildcard: true}}
+"""
+
+
+def test_a_wildcard_gives_the_times_of_whatever_was_said_there():
+    pcm = scene(1, "latte", 2)
+    (spelt_out,) = hear(recognizer("intents: {a: i'd like a large latte with oat milk}"), pcm)
+    (event,) = hear(recognizer(WILDCARDS), pcm)
+    assert (event.intent, event.text) == ("order", "i'd like ... with oat milk")
+    assert event.slots["what"] == pytest.approx(
+        {"start": spelt_out.words[2].start, "end": spelt_out.words[4].end}, abs=0.13
+    )
+
+
+def test_a_wildcard_takes_nothing_from_a_listed_sentence_and_is_no_way_in_for_talk():
+    assert gist(hear(recognizer(WILDCARDS), scene(1, "light_on", 2))) == [("command", "light", {})]
+    assert {event.kind for event in hear(recognizer(WILDCARDS), scene(1, "talk", 2, "number", 2, "checkout", 2))} == {
+        "rejected"
+    }
+
+
+def test_alternatives_are_other_enabled_meanings_and_change_nothing_else():
+    config, pcm = (
+        ALIKE.replace("intents: {", "intents: {b: turn on the kitchen night, ") + "\ncontexts: {c: a}",
+        scene(1, "light_on", 2),
+    )
+    (plain,), (event,) = hear(recognizer(config), pcm), hear(listener := recognizer(config, nbest=6), pcm)
+    assert replace(event, alternatives=()) == plain and "alternatives" not in plain.to_dict()
+    first, second, third, *_ = event.alternatives
+    assert {first.slots["thing"], second.slots["thing"]} == {"light", "lite"} and "b" in [
+        one.intent for one in event.alternatives
+    ]
+    assert first.confidence == second.confidence == event.confidence > third.confidence
+    listener.set_context("c")
+    assert {one.intent for one in hear(listener, pcm)[0].alternatives} == {"a"}

@@ -1,14 +1,17 @@
 """The library's surface, and the cache behind it."""
 
+import os
 import subprocess
 import sys
 
 import numpy as np
 import pytest
+import soundfile
 
-from edge_asr import Recognizer
+from edge_asr import EdgeAsrError, Recognizer
 from edge_asr.store import cache_folder, write_bundle
 
+from .audio.virtual import NAME, needs_alsa
 from .support import HOME, LIGHT_ON, WOKEN, compiled, gist, hear, scene
 
 SAID = (1, "computer", "light_on", 1)
@@ -91,3 +94,43 @@ def test_a_bundle_is_mapped_read_only_and_survives_being_replaced(tmp_path):
         assert [line.split()[1] for line in maps if str(path) in line] == ["r--s"]
     write_bundle(path, compiled("wake: go").bundle)
     assert gist(hear(listener, scene(*SAID))) == [WOKEN, LIGHT_ON]
+
+
+def test_a_file_is_heard_and_every_fault_is_of_one_family(home, tmp_path):
+    soundfile.write(tmp_path / "a.flac", np.repeat(scene(*SAID), 3), 48000)
+    assert gist(home.hear_file(tmp_path / "a.flac")) == [WOKEN, LIGHT_ON]
+    calls = [
+        lambda: home.hear_file(tmp_path),
+        lambda: home.feed("a"),
+        lambda: home.set_context("a"),
+        lambda: Recognizer.from_config(tmp_path / "b"),
+    ]
+    for call in calls:
+        with pytest.raises(EdgeAsrError):
+            call()
+
+
+LOOPS = {
+    "iterator": "for event in recognizer.microphone():\n    if show(event): break",
+    "asyncio": (
+        "async def main():\n    async for event in recognizer.microphone_async():\n        if "
+        "show(event): break\nasyncio.run(main())"
+    ),
+}
+
+
+@needs_alsa
+@pytest.mark.parametrize("form", LOOPS)
+def test_the_microphone_as_an_iterator(form, microphone, home_yaml):
+    home_yaml.write_text(HOME + f"audio: {{device: {NAME}}}")
+    microphone.play(scene(*SAID))
+    script = "import asyncio, sys, edge_asr\nrecognizer = edge_asr.Recognizer.from_config(sys.argv[1])\n"
+    script += "show = lambda event: print(event.kind) or event.kind == 'command'\n" + LOOPS[form]
+    done = subprocess.run(
+        [sys.executable, "-c", script, home_yaml],
+        env=os.environ | microphone.environment,
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
+    assert (done.stdout, done.stderr) == ("wake\ncommand\n", "")

@@ -7,8 +7,8 @@ import soxr
 from numpy.typing import NDArray
 
 from ..errors import AudioError
+from ..model.frontend import RATE
 
-RATE = 16000
 LOWEST_RATE, HIGHEST_RATE = 4000, 384000
 MOST_CHANNELS = 64
 Frames = NDArray[np.float32]  # One row for each instant, from -1 to 1.

@@ -1,6 +1,6 @@
 """Any file that libsndfile reads."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from pathlib import Path
 
 import soundfile
@@ -18,7 +18,7 @@ def _blocks(sound: soundfile.SoundFile) -> Iterator[Frames]:
         yield frames
 
 
-def read_file(path: Path, channel: int | None = None) -> Iterator[Pcm]:
+def read_file(path: Path, channel: int | None = None) -> Generator[Pcm, None, None]:
     """`channel` is ignored where there is only one."""
     try:
         with path.open("rb") as file:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..errors import AudioError
 from .convert import Converter, Pcm
+from .devices import NO_MICROPHONE
 from .portaudio import load_sounddevice
 
 BLOCK_SECONDS = 0.08
@@ -48,7 +49,7 @@ def _find(sounddevice: Any, device: str | None) -> dict[str, Any]:
         names = [repr(found["name"]) for found in sounddevice.query_devices() if found["max_input_channels"]]
         if not names:
             raise AudioError(
-                "no microphone was found: plug one in, close any program that holds it, or give a file"
+                f"{NO_MICROPHONE}: plug one in, or give a file; `edge-asr doctor` looks for the cause"
             ) from None
         wanted = f"no single microphone matches {device!r}" if device else "there is no default microphone"
         raise AudioError(f"{wanted}; choose with --device from: {', '.join(names)}") from None

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import soundfile
 
 from ..errors import AudioError
-from .convert import RATE, Converter, Frames, Pcm
+from ..model.frontend import RATE
+from .convert import Converter, Frames, Pcm
 
 SUBTYPES = {
     (1, 8): "PCM_U8", (1, 16): "PCM_16", (1, 24): "PCM_24", (1, 32): "PCM_32",

@@ -7,9 +7,9 @@ from cffi import FFI
 
 HERE = Path("edge_asr/binding")
 
-public = Path("csrc/include/easr.h").read_text()
+public = "".join(Path("csrc/include", name).read_text() for name in ("easr.h", "easr_toolkit.h"))
 public = re.sub(r"(?s)#ifdef __cplusplus.*?#endif", "", public)
-public = re.sub(r"(?m)^#(ifndef|include|endif|define EASR_H$).*", "", public)
+public = re.sub(r"(?m)^#(ifndef|include|endif|define EASR_\w*H$).*", "", public)
 
 builder = FFI()
 builder.cdef(public + (HERE / "inner.cdef").read_text())
@@ -20,6 +20,7 @@ builder.set_source(
     #include "engine/confidence.h"
     #include "engine/hearing.h"
     #include "host_cpu.h"
+    #include "include/easr_toolkit.h"
     """,
     include_dirs=["csrc", str(HERE)],
     extra_compile_args=["-O2", "-fvisibility=hidden"],

@@ -1,6 +1,7 @@
 """A checked bundle, used in place."""
 
 import mmap
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ from ..errors import BundleError
 from .core import ffi, lib
 from .memory import Block
 
+CHECKSUM = slice(12, 16)  # Then comes the size, with which the checked bytes begin.
 PROBLEMS = {
     lib.EASR_ERR_NOT_A_BUNDLE: "is not a bundle; make one with `edge-asr compile`",
     lib.EASR_ERR_VERSION: "is damaged, or was made by a newer version of edge-asr; upgrade, or compile it again",
@@ -34,6 +36,23 @@ class Bundle:
     def name(self, table: int, number: int) -> str:
         return str(ffi.string(lib.easr_bundle_name(self.handle, table, number)).decode(errors="replace"))
 
+    def section(self, kind: int) -> memoryview:
+        """Valid while the bundle lives."""
+        span = lib.easr_bundle_section(self.handle, kind)
+        return memoryview(ffi.buffer(span.bytes, span.size)).toreadonly()
+
+    def with_search(self, **changes: int) -> "Bundle":
+        """A copy with other fields of easr_search_options for commands."""
+        content = bytearray(ffi.buffer(self.handle.bytes, self.size))
+        settings = lib.easr_bundle_settings(self.handle)
+        with ffi.from_buffer("uint8_t[]", content) as start:
+            copied = ffi.cast("easr_settings *", start + (ffi.cast("uint8_t *", settings) - self.handle.bytes))
+            for name, value in changes.items():
+                setattr(copied.command_search, name, value)
+        end = int.from_bytes(content[CHECKSUM.stop :][:4], "little")
+        content[CHECKSUM] = zlib.crc32(content[CHECKSUM.stop : end]).to_bytes(4, "little")
+        return Bundle(bytes(content))
+
     def _names(self, table: int) -> list[str]:
         return [self.name(table, number) for number in range(lib.easr_bundle_count(self.handle, table))]
 
@@ -52,6 +71,11 @@ class Bundle:
     @property
     def slots(self) -> list[str]:
         return self._names(lib.EASR_NAMES_SLOT)
+
+    @property
+    def values(self) -> list[str]:
+        """Of slots, each as JSON."""
+        return self._names(lib.EASR_NAMES_VALUE)
 
     @property
     def source(self) -> str:

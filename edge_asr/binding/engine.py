@@ -5,14 +5,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ..errors import BundleError
+from ..errors import BundleError, UsageError
 from ..events import Answer, Command, Event, Meaning, Reason, Rejected, Wake, Word
+from ..graphs.slots import from_thousandths
 from .bundle import Bundle
 from .core import HOST_CPU, ffi, lib
 from .memory import Block
 
 Mode = Literal["wake", "always", "push-to-talk"]
 MODES = {"wake": lib.EASR_MODE_WAKE, "always": lib.EASR_MODE_ALWAYS, "push-to-talk": lib.EASR_MODE_PUSH_TO_TALK}
+SAMPLES = ffi.typeof("int16_t[]")
 REASONS = {getattr(lib, f"EASR_REASON_{reason.name}"): reason for reason in Reason}
 
 
@@ -39,10 +41,10 @@ class Engine:
         config.cpu, config.skip_silence = cpu & HOST_CPU, skip_silence
         if mode is not None:
             if mode not in MODES:
-                raise ValueError(f"the mode must be one of {', '.join(MODES)}, not {mode!r}")
+                raise UsageError(f"the mode must be one of {', '.join(MODES)}, not {mode!r}")
             config.mode = MODES[mode]
         if not (size := lib.easr_engine_size(bundle.handle, config)):
-            raise ValueError(
+            raise UsageError(
                 f"the mode {mode!r} needs {'wake phrases' if mode == 'wake' else 'intents'}, and there are none"
             )
         self.bundle, self._block = bundle, Block(size)
@@ -51,14 +53,31 @@ class Engine:
         assert status == lib.EASR_OK
         self.handle = out[0]
         self.last = ffi.new("easr_event *")  # The event just given, as C has it.
+        self._context: int = lib.EASR_ALL_INTENTS
 
-    def feed(self, samples: memoryview) -> Iterator[Event]:
-        with ffi.from_buffer("int16_t[]", samples) as pcm:
-            taken = 0
-            while taken < len(pcm):
-                taken += lib.easr_engine_feed(self.handle, pcm + taken, len(pcm) - taken, self.last)
-                if self.last.kind != lib.EASR_EVENT_NONE:
-                    yield self._event()
+    def set_context(self, name: str | None) -> None:
+        names = self.bundle.contexts
+        if name is not None and name not in names:
+            raise UsageError(f"unknown context {name!r}; the configuration has: {', '.join(names) or 'none'}")
+        self._context = lib.EASR_ALL_INTENTS if name is None else names.index(name)
+        lib.easr_engine_set_context(self.handle, self._context)
+
+    @property
+    def enabled_intents(self) -> list[str]:
+        intents, masks = self.bundle.intents, self.bundle.section(lib.EASR_SECTION_CONTEXTS)
+        if self._context == lib.EASR_ALL_INTENTS:
+            return intents
+        mask = masks[self._context * len(masks) // len(self.bundle.contexts) :]
+        return [name for number, name in enumerate(intents) if mask[number // 8] >> number % 8 & 1]
+
+    def feed(self, samples: bytes | memoryview) -> Iterator[Event]:
+        """An odd last byte is left out."""
+        pcm, event = ffi.from_buffer(SAMPLES, samples), self.last
+        taken, count = 0, len(pcm)
+        while taken < count:
+            taken += lib.easr_engine_feed(self.handle, pcm + taken, count - taken, event)
+            if event.kind:
+                yield self._event()
 
     def flush(self) -> Iterator[Event]:
         while lib.easr_engine_flush(self.handle, self.last):
@@ -80,8 +99,11 @@ class Engine:
         )
 
     def _value(self, slot: Any) -> Any:
+        if slot.value == lib.EASR_VALUE_SPAN:
+            word = self.last.words[slot.word]
+            return {"start": _seconds(word.start), "end": _seconds(word.end)}
         if slot.value == lib.EASR_VALUE_NUMBER:
-            return slot.thousandths / 1000 if slot.thousandths % 1000 else slot.thousandths // 1000
+            return from_thousandths(slot.thousandths)
         try:
             return json.loads(self.bundle.name(lib.EASR_NAMES_VALUE, slot.value))
         except ValueError:
@@ -94,7 +116,7 @@ class Engine:
 
     def _event(self) -> Event:
         event, name = self.last, self.bundle.name
-        common = {"start": _seconds(event.start), "end": _seconds(event.end), "at": _seconds(event.at)}
+        common: dict[str, Any] = {"start": _seconds(event.start), "end": _seconds(event.end), "at": _seconds(event.at)}
         common["confidence"] = event.confidence / lib.EASR_ONE
         if event.kind == lib.EASR_EVENT_WAKE:
             return Wake(phrase=name(lib.EASR_NAMES_PHRASE, event.phrase), **common)

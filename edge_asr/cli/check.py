@@ -1,63 +1,118 @@
 """edge-asr check"""
 
-import json
-import sys
+import random
 from argparse import Namespace
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..binding.bundle import Bundle
-from ..config.file import load_config
+from ..config.file import Config, load_config
+from ..config.grammar import Grammar
 from ..daemon.settings import read_settings
+from ..events import Meaning
 from ..recognizer import Recognizer
-from .status import DONE, printable
+from ..store import recipe_of
+from .output import meaning_text, show
+from .status import DONE, FAILED
 
 if TYPE_CHECKING:
-    from ..compiler.word_graph import Clash, Meaning
+    from ..compiler.sentences import Sentences
+
+SAMPLED_INTENTS, SAMPLES_EACH = 30, 2
 
 
-def _describe(meaning: "Meaning", names: list[str]) -> str:
-    values = (
-        f" {tag.slot}={tag.operand if isinstance(tag.operand, str) else '(number)'}" for tag in meaning.tags if tag.slot
-    )
-    return names[meaning.intent] + "".join(values)
+def _counts(grammar: Grammar) -> dict[str, Any]:
+    blocks = [block for blocks in grammar.intents.values() for block in blocks]
+    lists = {name: entries for block in blocks for name, entries in block.scope.lists.items()}
+    sizes = {
+        name: len(entries) if isinstance(entries, list) else type(entries).__name__.lower()
+        for name, entries in lists.items()
+    }
+    return {"templates": sum(len(block.sentences) for block in blocks), "lists": sizes}
 
 
-def _warning(clash: "Clash", names: list[str]) -> str:
-    kept, dropped = _describe(clash.kept, names), _describe(clash.dropped, names)
-    return f"'{' '.join(clash.words)}' has two meanings: it gives {kept}, which comes first, and not {dropped}"
+def _compiled(config: Config) -> tuple[Bundle, dict[str, Any]]:
+    from ..advice.pitfalls import pitfalls  # A bundle is checked without the compiler.
+    from ..advice.typed import samples
+    from ..compiler.build import compile_recipe
+    from ..compiler.lexicon import phone_names
+
+    compiled, rng = compile_recipe(recipe := recipe_of(config)), random.Random(0)
+    bundle, sentences = Bundle(compiled.bundle), compiled.sentences
+    sampled = list(enumerate(bundle.intents))[:SAMPLED_INTENTS]
+    return bundle, {
+        **_counts(recipe.grammar),
+        "words": compiled.n_words,
+        "states": compiled.n_states,
+        "arcs": compiled.n_arcs,
+        "samples": {
+            name: samples(sentences.commands, n, SAMPLES_EACH, rng) for n, name in sampled if sentences.commands
+        },
+        "guesses": {word: list(map(phone_names, sentences.lexicon[word])) for word in sentences.guesses},
+        "warnings": list(pitfalls(sentences, bundle.phrases, bundle.intents)),
+    }
 
 
-def _report(path: Path) -> dict[str, Any]:
-    config = load_config(path)
-    source = config.source
-    if isinstance(source, Path):
-        bundle, graph, warnings = Bundle(source), {}, []
+def _readable(path: Path, report: dict[str, Any]) -> Iterator[str]:
+    yield f"{path} is valid"
+    yield from (f"  {key + ':':10}{', '.join(report[key])}" for key in ("wake", "intents", "contexts") if report[key])
+    if report.get("lists"):
+        yield f"  lists:    {', '.join(f'{name} ({size})' for name, size in report['lists'].items())}"
+    if "words" in report:
+        yield "  graph:    {templates} templates, {words} words, {states} states, {arcs} arcs".format_map(report)
+    yield f"  size:     {report['bundle_bytes'] / 1e6:.2f} MB, and {report['memory_bytes'] / 1e3:.0f} KB of RAM to run"
+    if report.get("samples"):
+        yield "It understands, for example:"
+        yield from (f"  {text}  ({name})" for name, texts in report["samples"].items() for text in texts)
+    if report.get("guesses"):
+        yield "These words are not in the dictionary. If one is misspelt, mend it. If a guess is wrong, add the right"
+        yield "phones, or what it sounds like, as in `pronunciations: {zigbee: zig bee}`."
+        yield from (f"  {word}: [{', '.join(guesses)}]" for word, guesses in report["guesses"].items())
+    yield from (f"warning: {warning}" for warning in report["warnings"])
+
+
+def _try(text: str, sentences: "Sentences", grammar: Grammar) -> bool:
+    from ..advice.typed import understand
+    from ..compiler.vocabulary import Vocabulary
+
+    words, vocabulary, row = text.split(), Vocabulary(sentences.lexicon), {"event": "text", "text": text}
+    for size in range(len(words), 0, -1) if sentences.wake else ():
+        assert sentences.wake
+        if isinstance(
+            woken := understand(sentences.wake, " ".join(words[:size]), vocabulary, list(grammar.wake)), Meaning
+        ):
+            row["phrase"], words = woken.intent, words[size:]
+            break
+    if "phrase" in row and not words:
+        show(row, [f"'{text}' wakes it"])
+        return True
+    graph = sentences.commands or sentences.wake
+    assert graph
+    found = understand(graph, " ".join(words), vocabulary, list(grammar.intents or grammar.wake))
+    if isinstance(found, str):
+        show({**row, "intent": None, "reason": found}, [f"'{text}' would be refused: {found}"])
     else:
-        from ..compiler.build import compile_recipe  # A bundle is checked without the compiler.
-
-        compiled = compile_recipe(source)
-        bundle = Bundle(compiled.bundle)
-        graph = {"words": compiled.n_words, "states": compiled.n_states, "arcs": compiled.n_arcs}
-        warnings = [_warning(clash, bundle.phrases) for clash in compiled.wake_clashes]
-        warnings += [_warning(clash, bundle.intents) for clash in compiled.clashes]
-    read_settings(config, path, bundle, with_secrets=False)
-    names = {"wake": bundle.phrases, "intents": bundle.intents, "contexts": bundle.contexts}
-    sizes = {"bundle_bytes": bundle.size, "memory_bytes": Recognizer(bundle).stats.memory_bytes}
-    return {"event": "check", **names, **graph, **sizes, "warnings": warnings}
+        show(
+            {**row, "intent": found.intent, "slots": found.slots},
+            [f"'{text}' gives {meaning_text(found.intent, found.slots)}"],
+        )
+    return isinstance(found, Meaning)
 
 
 def run(options: Namespace) -> int:
-    report = _report(options.config)
-    if not sys.stdout.isatty():
-        print(json.dumps(report))
-        return DONE
-    lines = [f"{options.config} is valid"]
-    lines += [f"  {key + ':':10}{', '.join(report[key])}" for key in ("wake", "intents", "contexts") if report[key]]
-    if "words" in report:
-        lines.append("  graph:    {words} words, {states} states, {arcs} arcs".format_map(report))
-    lines.append(
-        f"  size:     {report['bundle_bytes'] / 1e6:.2f} MB, and {report['memory_bytes'] / 1e3:.0f} KB of RAM to run"
-    )
-    print(printable("\n".join([*lines, *(f"warning: {warning}" for warning in report["warnings"])])))
+    config = load_config(options.config)
+    if options.text:
+        from ..compiler.sentences import read_sentences
+        from ..model.loaded import Model
+
+        recipe = recipe_of(config)
+        sentences = read_sentences(recipe.grammar, Model.load(recipe.model))
+        understood = [_try(text, sentences, recipe.grammar) for text in options.text]
+        return DONE if all(understood) else FAILED
+    bundle, found = (Bundle(config.source), {"warnings": []}) if isinstance(config.source, Path) else _compiled(config)
+    read_settings(config, options.config, bundle, with_secrets=False)
+    report = {"event": "check", "wake": bundle.phrases, "intents": bundle.intents, "contexts": bundle.contexts, **found}
+    report |= {"bundle_bytes": bundle.size, "memory_bytes": Recognizer(bundle).stats.memory_bytes}
+    show(report, _readable(options.config, report))
     return DONE

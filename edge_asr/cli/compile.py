@@ -4,29 +4,45 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from ..compiler.build import compile_recipe
+from ..binding.bundle import Bundle
+from ..compiler.c_header import FIRST_WORDS, c_header
 from ..config.file import BUNDLE_MAGIC, load_config
 from ..errors import BundleError, ConfigError
-from ..store import write_bundle
+from ..model.folder import NOTICE, model_file
+from ..recognizer import Recognizer
+from ..store import compile_here, write_bundle
 from .status import DONE, printable
 
 
-def _may_replace(path: Path) -> bool:
+def _may_replace(path: Path, beginning: bytes) -> bool:
     if not path.is_file():
         return not path.exists()
     with path.open("rb") as file:
-        return path.suffix == ".easr" or file.read(len(BUNDLE_MAGIC)) in (BUNDLE_MAGIC, b"")
+        return (beginning, path.suffix) == (BUNDLE_MAGIC, ".easr") or file.read(len(beginning)) in (beginning, b"")
 
 
 def run(options: Namespace) -> int:
-    source = load_config(options.config).source
+    source, output, as_c = load_config(options.config).source, options.output, options.format == "c"
     if isinstance(source, Path):
         raise ConfigError(f"{source} is a bundle already; give the YAML file with its sentences")
-    if not _may_replace(options.output):
+    if not _may_replace(output, FIRST_WORDS.encode() if as_c else BUNDLE_MAGIC):
         raise BundleError(
-            f"{options.output} exists and is no bundle, so it stays as it is; choose a name such as home.easr"
+            f"{output} exists and was not made by this command, so it stays as it is; choose another name"
         )
-    bundle = compile_recipe(source).bundle
-    write_bundle(options.output, bundle)
-    print(printable(f"wrote {options.output} ({len(bundle) / 1e6:.2f} MB)"), file=sys.stderr)
+    content = compile_here(source)
+    size = len(content)
+    if as_c:
+        bundle, notice = Bundle(content), model_file(source.model, NOTICE).read_text("utf-8")
+        tables = {
+            "phrase": bundle.phrases,
+            "intent": bundle.intents,
+            "context": bundle.contexts,
+            "slot": bundle.slots,
+            "value": bundle.values,
+        }
+        content = c_header(
+            content, options.name or output.stem, tables, Recognizer(bundle).stats.memory_bytes, notice
+        ).encode()
+    write_bundle(output, content)
+    print(printable(f"wrote {output} ({size / 1e6:.2f} MB{' of flash' * as_c})"), file=sys.stderr)
     return DONE

@@ -76,7 +76,7 @@ async def _serve(options: Namespace, show: Callable[[Message], None]) -> None:
 
 def run(options: Namespace) -> int:
     events, messages = _Printer(sys.stdout.fileno()), _Printer(sys.stderr.fileno())
-    logging.basicConfig(level=logging.INFO, format="%(message)s", handlers=[messages])
+    logging.basicConfig(level=logging.INFO, format="%(message)s", handlers=[messages], force=True)
     line: Callable[[Message], str] = readable if sys.stdout.isatty() else json.dumps
     try:
         with suppress(asyncio.CancelledError):

@@ -12,7 +12,7 @@ from ..audio.file import read_file
 from ..audio.microphone import read_microphone
 from ..audio.pipe import read_pipe
 from ..config.file import load_config
-from ..errors import AudioError, ConfigError
+from ..errors import AudioError
 from ..recognizer import Recognizer
 from .display import Display, choose_display
 from .status import BAD_INPUT, DONE, complain
@@ -36,11 +36,8 @@ def play(blocks: Iterable[Pcm | None], source: str, recognizer: Recognizer, disp
 
 def run(options: Namespace) -> int:
     config, display, status = load_config(options.config), choose_display(), DONE
-    recognizer = Recognizer.from_config(config, skip_silence=not options.no_silence_detector)
-    try:
-        recognizer.set_context(options.context)
-    except ValueError as error:
-        raise ConfigError(str(error)) from None
+    recognizer = Recognizer.from_config(config, skip_silence=not options.no_silence_detector, nbest=options.nbest)
+    recognizer.set_context(options.context)
     if not options.audio:
         display.heading("Speak now. Ctrl-C stops.")
         play(read_microphone(options.device or config.device, config.channel), "microphone", recognizer, display)

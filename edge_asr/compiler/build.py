@@ -1,68 +1,35 @@
 """The compiler's stages, run in order."""
 
-import zipfile
-import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Generic, NamedTuple, TypeVar
+from dataclasses import dataclass, replace
+from typing import Generic, TypeVar
 
 from ..config.file import Recipe
-from ..config.grammar import Block, Grammar, Scope
-from ..config.tree import Text
-from ..errors import ConfigError, ModelError
-from ..model import folder
+from ..config.grammar import Grammar
+from ..errors import ConfigError
+from ..graphs.labels import WILDCARD, Label, Tag
 from ..model.frontend import mfcc_tables
-from ..model.settings import Settings
-from ..model.weights import Weights
+from ..model.loaded import Model
 from . import sections
-from .acceptor import Arc
-from .labels import NAT, Label, Tag
-from .lexicon import Lexicon, read_dictionary
-from .network import Network, TooLargeError
-from .phone_graph import phone_graph
-from .templates import Vocabulary, expand
-from .unit_graph import unit_graph
-from .word_graph import Clash, WordGraph
+from .decoys import decoy_section
+from .sentences import Sentences, read_sentences
+from .stages import carried_on
+from .word_graph import WordGraph
 
 MOST_LABELS = 65535
+# How far back the engine must remember to take a second look at a sentence, by the most words that it may have.
+PAST_STEPS = ((2, 128), (5, 256))
+LONGEST_PAST = 512
 Key = TypeVar("Key")
-# In every bundle with intents, so that a command can be confirmed where there is no compiler.
-ANSWERS = {
-    Text(name, ""): [Block([Text(template, "the built-in answers")], Scope())]
-    for name, template in (("no", "no [thanks]|nope|cancel|stop"), ("yes", "yes [please]|yeah|confirm"))
-}
-
-
-@dataclass(frozen=True)
-class Model:
-    weights: Weights
-    settings: Settings
-    dictionary: dict[str, str]
-
-    @classmethod
-    def load(cls, path: Path) -> "Model":
-        try:
-            weights, settings = Weights.load(path / folder.WEIGHTS), Settings.load(path / folder.SETTINGS)
-            return cls(weights, settings, read_dictionary(path / folder.DICTIONARY))
-        except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-            raise ModelError(f"cannot read the model in {path}: {error}") from None
 
 
 @dataclass(frozen=True)
 class Compiled:
     bundle: bytes
+    sentences: Sentences
     n_words: int
     n_states: int
     n_arcs: int
-    wake_clashes: list[Clash]
-    clashes: list[Clash]
-
-
-class _Graph(NamedTuple):
-    packed: bytes
-    arcs: list[list[Arc]]
-    clashes: list[Clash]
 
 
 class _Ids(dict[Key, int], Generic[Key]):
@@ -74,38 +41,41 @@ class _Ids(dict[Key, int], Generic[Key]):
 
 class _Compiler:
     def __init__(self, grammar: Grammar, model: Model) -> None:
-        self.grammar, self.model = grammar, model
-        self.lexicon = Lexicon(model.dictionary, grammar.pronunciations)
+        self.grammar, self.model, self.sentences = grammar, model, read_sentences(grammar, model)
         self.words: _Ids[str] = _Ids()
         self.tags: _Ids[Tag] = _Ids()
+        self.n_states = self.n_arcs = 0
 
     def label_id(self, label: Label) -> int:
         if isinstance(label.value, int):
             return label.value
-        return self.tags[label.value] if isinstance(label.value, Tag) else self.words[label.value]
+        return self.tags[label.value] if isinstance(label.value, Tag) else self.words[str(label.value)]
 
-    def graph(self, network: Network, skip_words: list[list[str]], *, wake: bool) -> _Graph:
-        if not network.intents:
-            return _Graph(b"", [], [])
-        costs = self.model.settings.costs
-        try:
-            words = WordGraph(network, skip_words, round(NAT * costs.skip_word), weighted=not wake)
-        except TooLargeError:
-            raise ConfigError("the sentences overlap in too many ways; use fewer optional parts and lists") from None
-        units = unit_graph(phone_graph(words.acceptor, self.lexicon), self.model.weights, costs, wake=wake)
-        return _Graph(sections.graph(units, self.label_id), units.arcs, words.clashes)
+    def graph(self, words: WordGraph | None) -> bytes:
+        if not words:
+            return b""
+        units = carried_on(words.acceptor, self.sentences.lexicon, wake=words is self.sentences.wake)
+        self.n_states, self.n_arcs = self.n_states + units.n_states, self.n_arcs + len(units.rows)
+        return sections.graph(units, self.label_id)
+
+    def settings(self) -> bytes:
+        grammar, settings, commands = self.grammar, self.model.settings, self.sentences.commands
+        settings = replace(settings, command_search=replace(settings.command_search, **grammar.search))  # type: ignore[arg-type]
+        fitting = (steps for words, steps in PAST_STEPS if not commands or commands.most_words <= words)
+        sensitivity = 0.5 if grammar.sensitivity.default is None else grammar.sensitivity.default
+        return sections.settings(settings, sensitivity, next(fitting, LONGEST_PAST))
+
+    def decoys(self) -> bytes:
+        sentences = self.sentences
+        judged = {word for graph in (sentences.commands, sentences.answers) if graph for word in graph.words}
+        judged -= {WILDCARD, *(sentences.commands.skip_words if sentences.commands else ())}
+        return decoy_section(list(self.words), judged, sentences.lexicon)
 
     def compile(self) -> Compiled:
-        grammar, weights, settings = self.grammar, self.model.weights, self.model.settings
-        vocabulary = Vocabulary(self.lexicon)
-        skip_words = [vocabulary.read(text, text) for text in grammar.skip_words]
-        groups = (grammar.wake, grammar.intents, ANSWERS if grammar.intents else {})
-        networks = [expand(group, vocabulary) for group in groups]
-        vocabulary.require_known()
-        wake = self.graph(networks[0], [], wake=True)
-        commands = self.graph(networks[1], skip_words, wake=False)
-        n_words = len(self.words)
-        answers = self.graph(networks[2], [], wake=False)
+        grammar, weights, sentences = self.grammar, self.model.weights, self.sentences
+        graphs = [self.graph(sentences.wake), self.graph(sentences.commands)]
+        sizes = len(self.words), self.n_states, self.n_arcs
+        graphs.append(self.graph(sentences.answers))
         slots: _Ids[str] = _Ids()
         values: _Ids[str] = _Ids()
         tags = sections.tags(
@@ -113,34 +83,25 @@ class _Compiler:
             for operation, slot, operand in self.tags
         )
         intents = {name: number for number, name in enumerate(grammar.intents)}
-        tables: list[Iterable[str]] = [
-            grammar.wake,
-            intents,
-            grammar.contexts,
-            self.words,
-            slots,
-            values,
-            [grammar.source],
-        ]
+        tables: list[Iterable[str]] = [grammar.wake, intents, grammar.contexts, self.words, slots, values]
         bundle = sections.bundle(
             [
                 mfcc_tables(),
                 sections.features(weights),
-                sections.network(weights),
-                sections.costs(weights, settings.costs),
-                sections.settings(
-                    settings, 0.5 if grammar.sensitivity.default is None else grammar.sensitivity.default
-                ),
+                sections.network(weights.layers, weights.look_ahead),
+                sections.network(weights.gate, 0),
+                sections.costs(weights, self.model.settings.costs),
+                self.settings(),
                 sections.sensitivities(map(grammar.sensitivity.own.get, [*grammar.wake, *intents])),
-                *(graph.packed for graph in (wake, commands, answers)),
+                *graphs,
                 tags,
-                bytes(min(map(len, self.lexicon[word])) for word in self.words),
+                bytes(min(map(len, sentences.lexicon[word])) * (word != WILDCARD) for word in self.words),
+                self.decoys(),
                 sections.masks((map(intents.__getitem__, names) for names in grammar.contexts.values()), len(intents)),
-                *map(sections.names, tables),
+                *map(sections.names, [*tables, [grammar.source]]),
             ]
         )
-        arcs = wake.arcs + commands.arcs
-        return Compiled(bundle, n_words, len(arcs), sum(map(len, arcs)), wake.clashes, commands.clashes)
+        return Compiled(bundle, sentences, *sizes)
 
 
 def compile_grammar(grammar: Grammar, model: Model) -> Compiled:

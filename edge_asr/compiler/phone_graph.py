@@ -1,25 +1,31 @@
 """LG: each word as its phones and then its label, with an optional pause before it."""
 
+import math
+from graphlib import TopologicalSorter
+
+import numpy as np
+
+from ..graphs.labels import NAT, Kind, Label
 from ..model.phones import SILENCE
-from .acceptor import Acceptor, Builder
-from .labels import Kind, Label
+from .acceptor import Acceptor, Builder, optimised, with_costs_on_arcs
 from .lexicon import Lexicon
 
 
 def _first_word_states(words: Acceptor) -> set[int]:
-    found, stack = set(), [words.start]
+    found, stack = {words.start}, [words.start]
     while stack:
-        found.add(state := stack.pop())
-        stack += [arc.target for arc in words.arcs[state] if arc.label.kind == Kind.TAG and arc.target not in found]
+        reached = {arc.target for arc in words.arcs[stack.pop()] if arc.label.kind != Kind.WORD} - found
+        found |= reached
+        stack += reached
     return found
 
 
 def phone_graph(words: Acceptor, lexicon: Lexicon) -> Acceptor:
     builder = Builder()
     # What comes before the first word is not a pause in the sentence, so the states up to it have a copy without one.
-    for state in _first_word_states(words):
+    for state in sorted(_first_word_states(words)):
         builder.arc(("first", state), None, ("word", state))
-        for arc in (arc for arc in words.arcs[state] if arc.label.kind == Kind.TAG):
+        for arc in (arc for arc in words.arcs[state] if arc.label.kind != Kind.WORD):
             builder.arc(("first", state), arc.label, ("first", arc.target))
     for state, arcs in enumerate(words.arcs):
         builder.arc(state, None, ("word", state))
@@ -30,5 +36,31 @@ def phone_graph(words: Acceptor, lexicon: Lexicon) -> Acceptor:
                 continue
             for phones in lexicon[str(label.value)]:
                 builder.path(("word", state), [*(Label(Kind.PHONE, phone) for phone in phones), label], target)
-    (final,) = words.finals
-    return builder.finish(("first", words.start), final)
+        if state in words.finals:
+            builder.arc(state, None, "end")
+    return optimised(builder.graph(("first", words.start), "end"))
+
+
+def pushed(phones: Acceptor) -> Acceptor:
+    """Moves each word's cost towards its first phone, as determinizing in the log semiring does.
+
+    Here the amounts are whole numbers, so that every path keeps its total exactly, and intents that share a sentence
+    still tie. A pause, and all that follows a label, starts afresh.
+    """
+    inner = [
+        [arc.target for arc in arcs if arc.label.kind == Kind.PHONE and arc.label.value != SILENCE]
+        for arcs in phones.arcs
+    ]
+    inside_words = {target for targets in inner for target in targets} - {phones.start, *phones.finals}
+    ahead = np.zeros(phones.n_states, np.int32)
+    for state in TopologicalSorter({state: inner[state] for state in inside_words}).static_order():
+        costs = [
+            cost + label.cost + int(ahead[target]) * (target in inner[state])
+            for label, cost, target in phones.arcs[state]
+        ]
+        if state in inside_words:
+            least = min(costs)
+            ahead[state] = least - round(NAT * math.log(sum(math.exp((least - cost) / NAT) for cost in costs)))
+    graph = with_costs_on_arcs(phones)
+    graph.rows["cost"] += ahead[graph.rows["target"]] - ahead[graph.rows["source"]]
+    return graph

@@ -4,24 +4,23 @@ import struct
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple
-from graphlib import TopologicalSorter
 from itertools import accumulate
 
 import numpy as np
 
 from ..config.file import BUNDLE_MAGIC
+from ..graphs.cost_layout import N_FILLERS
+from ..graphs.labels import NAT, Kind, Label
+from ..graphs.ordering import upward_numbers
+from ..graphs.packed import ARC, KIND_SHIFT, NOT_FINAL, STATE, TAG
 from ..model import frontend
 from ..model.phones import PHONES
 from ..model.settings import MEASURES, TESTS, Costs, Judge, Search, Settings
-from ..model.weights import Weights
+from ..model.weights import Layer, Weights
 from .acceptor import Acceptor
-from .labels import NAT, Kind, Label
-from .unit_graph import N_FILLERS
 
 FORMAT_VERSION = 1
 ALIGNMENT = 64  # A cache line, so that no load of weights straddles two.
-STEP_SECONDS = 0.03
-NOT_FINAL = 0x7FFF
 DEFAULT_SENSITIVITY = 0xFFFF
 TILE_ROWS, TILE_COLUMNS = 16, 4
 
@@ -35,10 +34,10 @@ def features(weights: Weights) -> bytes:
     return integers(frontend.PEAK_FALL, frontend.FLOOR_RISE, *weights.feature_mean_q8, *weights.feature_gain_q16)
 
 
-def network(weights: Weights) -> bytes:
+def network(layers: list[Layer], look_ahead: int) -> bytes:
     """easr_network_header, then easr_layer_header and the arrays for each layer"""
-    parts = [integers(frontend.FEATURES, len(weights.layers), weights.look_ahead).ljust(64, b"\0")]
-    for layer in weights.layers:
+    parts = [integers(frontend.FEATURES, len(layers), look_ahead).ljust(64, b"\0")]
+    for layer in layers:
         rows = len(layer.weights)
         tiles = layer.weights.reshape(rows // TILE_ROWS, TILE_ROWS, -1, TILE_COLUMNS).swapaxes(1, 2)
         parts += [
@@ -66,9 +65,11 @@ def _judge(judge: Judge) -> bytes:
     return integers(*(NAT * judge.caps.get(measure, 1000) for measure in MEASURES), *(4096 * w for w in weights))
 
 
-def settings(chosen: Settings, sensitivity: float) -> bytes:
+def settings(chosen: Settings, sensitivity: float, past_steps: int) -> bytes:
     """easr_settings"""
-    head = integers(1000 * sensitivity, *(seconds / STEP_SECONDS for seconds in astuple(chosen.waits)))
+    head = integers(
+        1000 * sensitivity, past_steps, *(seconds / frontend.STEP_SECONDS for seconds in astuple(chosen.waits))
+    )
     searches = _search(chosen.wake_search) + _search(chosen.command_search)
     return head + searches + _judge(chosen.wake_judge) + _judge(chosen.command_judge)
 
@@ -81,27 +82,27 @@ def sensitivities(values: Iterable[float | None]) -> bytes:
 
 def graph(acceptor: Acceptor, label_id: Callable[[Label], int]) -> bytes:
     """easr_graph_header, states and arcs. Labels become outputs of epsilon arcs, which must lead upwards."""
-    epsilons = [[arc for arc in arcs if arc.label.kind != Kind.UNIT] for arcs in acceptor.arcs]
-    sorter = TopologicalSorter({state: [arc.target for arc in arcs] for state, arcs in enumerate(epsilons)})
-    order = list(sorter.static_order())[::-1]
-    number = {state: place for place, state in enumerate(order)}
-    states: list[bytes] = []
-    packed: list[bytes] = []
-    for state in order:
-        states.append(struct.pack("<IHh", len(packed), len(epsilons[state]), acceptor.finals.get(state, NOT_FINAL)))
-        for label, cost, target in [
-            *epsilons[state],
-            *(arc for arc in acceptor.arcs[state] if arc.label.kind == Kind.UNIT),
-        ]:
-            kind = 0 if label.kind == Kind.UNIT else label.kind
-            packed.append(struct.pack("<IHh", kind << 28 | number[target], label_id(label), cost + label.cost))
-    header = integers(len(order), len(packed), number[acceptor.start], 0)
-    return b"".join([header, *states, struct.pack("<IHh", len(packed), 0, NOT_FINAL), *packed])
+    rows, labels = acceptor.rows, np.zeros((1 + len(acceptor.labels), 3), np.int32)
+    for symbol in np.unique(rows["symbol"]):
+        label = acceptor.labels[symbol - 1]
+        labels[symbol] = label.kind, label_id(label) if label.kind else 0, label.cost
+    kinds, ids, own_costs = labels[rows["symbol"]].T
+    emitting = kinds == Kind.UNIT
+    numbers = upward_numbers(acceptor.n_states, rows["source"][~emitting], rows["target"][~emitting])
+    sources, arcs = numbers[rows["source"]], np.empty(len(rows), ARC)
+    arcs["next_and_kind"] = np.where(emitting, 0, kinds) << KIND_SHIFT | numbers[rows["target"]]
+    arcs["label"], arcs["cost"] = ids, (rows["cost"] + own_costs).clip(-NOT_FINAL, NOT_FINAL)
+    states = np.zeros(acceptor.n_states + 1, STATE)
+    states["first_arc"][1:] = np.bincount(sources, minlength=acceptor.n_states).cumsum()
+    states["n_epsilon"], states["final_cost"] = np.bincount(sources[~emitting], minlength=len(states)), NOT_FINAL
+    states["final_cost"][numbers[list(acceptor.finals)]] = list(acceptor.finals.values())
+    header = integers(acceptor.n_states, len(rows), numbers[acceptor.start], 0)
+    return header + states.tobytes() + arcs[np.lexsort((emitting, sources))].tobytes()
 
 
 def tags(rows: Iterable[tuple[int, int, int]]) -> bytes:
     """easr_tag"""
-    return b"".join(struct.pack("<HHi", *row) for row in rows)
+    return np.array(list(rows), TAG).tobytes()
 
 
 def masks(sets: Iterable[Iterable[int]], n_bits: int) -> bytes:

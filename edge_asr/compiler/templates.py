@@ -8,16 +8,18 @@ from hassil import expression as syntax
 from hassil import parse_sentence
 from hassil.parser import ParseError
 
-from ..config.grammar import LARGEST_NUMBER, Block, Range, Scope
+from ..config.grammar import LARGEST_NUMBER, Block, Range, Wildcard
 from ..config.tree import Text, fault, suggestion
 from ..errors import ConfigError
-from .labels import Operation, Tag
-from .lexicon import Lexicon
-from .network import MOST_ARCS, Network, Tags, TooLargeError
+from ..graphs.labels import WILDCARD, Operation, Tag
+from .contexts import allows, with_context
+from .network import MOST_LETTERS, Network, Tags, TooLargeError
 from .numbers import add_range
-from .spelling import spoken_words
+from .spelling import SIGNS
+from .vocabulary import Vocabulary
 
 MOST_PERMUTED = 8
+HOME_ASSISTANT_LISTS = ("name", "area", "floor")
 SYNTAX_SIGNS = set("()[]{}<>|;\\")
 
 
@@ -28,29 +30,6 @@ class Loose(NamedTuple):
     piece: str = ""
     tags: Tags = ()
     origin: Text | None = None
-
-
-class Vocabulary:
-    """Reads typed words, and collects those with no pronunciation, so that one message names them all."""
-
-    def __init__(self, lexicon: Lexicon) -> None:
-        self.lexicon = lexicon
-        self.unknown: dict[str, Text] = {}
-
-    def read(self, typed: str, origin: Text) -> list[str]:
-        words = [typed.lower()] if self.lexicon.is_own(typed.lower()) else spoken_words(typed, self.lexicon)
-        self.unknown.update({word: origin for word in words if word not in self.lexicon and word not in self.unknown})
-        return words
-
-    def require_known(self) -> None:
-        if self.unknown:
-            lines = [f"{origin.place}: '{word}' is not in the dictionary" for word, origin in self.unknown.items()]
-            more = [f"... and {len(lines) - 10} more"] if len(lines) > 10 else []
-            advice = (
-                "Check the spelling, or give a word's phones (ARPAbet) under `pronunciations`, as in:\n"
-                "  pronunciations:\n    zigbee: Z IH G B IY"
-            )
-            raise ConfigError("\n".join([*lines[:10], *more, advice]))
 
 
 def _parse(template: Text) -> syntax.Expression:
@@ -64,8 +43,8 @@ def _parse(template: Text) -> syntax.Expression:
 
 
 class _Expander:
-    def __init__(self, network: Network, vocabulary: Vocabulary, scope: Scope) -> None:
-        self.network, self.vocabulary, self.scope = network, vocabulary, scope
+    def __init__(self, network: Network, vocabulary: Vocabulary, block: Block) -> None:
+        self.network, self.vocabulary, self.block, self.scope = network, vocabulary, block, block.scope
         self.inside: list[str] = []
 
     def join(self, ends: list[Loose]) -> int:
@@ -74,33 +53,39 @@ class _Expander:
             return ends[0].state
         state = self.network.new_state()
         for end in ends:
-            words = self.vocabulary.read(end.piece, end.origin) if end.origin is not None else []
-            self.network.link(end.state, words, end.tags, state)
+            for words in self.vocabulary.read(end.piece, end.origin) if end.origin is not None else [()]:
+                self.network.link(end.state, words, end.tags, state)
         return state
 
-    def template(self, template: Text, ends: list[Loose]) -> list[Loose]:
-        return self._expand(_parse(template), ends, template)
+    def rule(self, name: str, origin: Text) -> Text:
+        if name not in self.scope.rules:
+            advice = suggestion(name, self.scope.rules) or "; add it under `expansion_rules`"
+            raise fault(origin, f"unknown rule <{name}>{advice}")
+        return self.scope.rules[name]
 
-    def _expand(self, item: syntax.Expression, ends: list[Loose], origin: Text) -> list[Loose]:
+    def template(self, template: Text, ends: list[Loose]) -> list[Loose]:
+        return self.expand(_parse(template), ends, template)
+
+    def expand(self, item: syntax.Expression, ends: list[Loose], origin: Text) -> list[Loose]:
         self.network.spend(len(ends))
+        if not ends:
+            return []
         if isinstance(item, syntax.TextChunk):
             return self._text(item.text, ends, origin)
         if isinstance(item, syntax.ListReference):
             return self._list(item, ends, origin)
         if isinstance(item, syntax.RuleReference):
-            if item.rule_name not in self.scope.rules:
-                raise fault(origin, f"unknown rule <{item.rule_name}>{suggestion(item.rule_name, self.scope.rules)}")
             with self._entering(f"<{item.rule_name}>", origin):
-                return self.template(self.scope.rules[item.rule_name], ends)
+                return self.template(self.rule(item.rule_name, origin), ends)
         assert isinstance(item, syntax.Group)
         if isinstance(item, syntax.Permutation):
             return self._permutation(item.items, ends, origin)
         if isinstance(item, syntax.Alternative):
-            if isinstance(item.items[0], syntax.Permutation) and isinstance(item.items[1], syntax.Sequence):
+            if [type(choice) for choice in item.items[:2]] == [syntax.Permutation, syntax.Sequence]:
                 raise fault(origin, "a group mixes | and ; here: put brackets around one of the two")
-            return list(dict.fromkeys(end for choice in item.items for end in self._expand(choice, ends, origin)))
+            return list(dict.fromkeys(end for choice in item.items for end in self.expand(choice, ends, origin)))
         for part in item.items:
-            ends = self._expand(part, ends, origin)
+            ends = self.expand(part, ends, origin)
         return ends
 
     def _text(self, text: str, ends: list[Loose], origin: Text) -> list[Loose]:
@@ -126,16 +111,27 @@ class _Expander:
             if not (inline[0] <= inline[1] <= LARGEST_NUMBER and inline[2]):
                 raise fault(origin, f"the range {{{name}}} must run upwards, to {LARGEST_NUMBER} at most")
         elif name not in self.scope.lists:
-            raise fault(
-                origin, f"unknown list {{{name}}}{suggestion(name, self.scope.lists) or '; add it under `lists`'}"
-            )
+            advice = suggestion(name, self.scope.lists) or "; add it under `lists`"
+            if name in HOME_ASSISTANT_LISTS:
+                advice = "; Home Assistant fills it with its own names, so add those under `lists`"
+            raise fault(origin, f"unknown list {{{name}}}{advice}")
         entries = Range(*inline) if inline else self.scope.lists[name]
         if isinstance(entries, Range):
             return [Loose(add_range(self.network, self.join(ends), entries, slot))]
+        if isinstance(entries, Wildcard):
+            tags: Tags = () if slot is None else (Tag(Operation.SPAN, slot, 0),)
+            self.network.link(self.join(ends), [WILDCARD], tags, state := self.network.new_state())
+            return [Loose(state)]
         found = []
         with self._entering(f"{{{name}}}", origin):
-            for entry in entries:
+            for entry in (entry for entry in entries if allows(self.block, entry)):
                 tags = () if slot is None else (Tag(Operation.VALUE, slot, entry.value),)
+                if not any(map(str.isalnum, entry.spoken)) and entry.spoken not in SIGNS and entry.spoken:
+                    raise fault(entry.spoken, f"'{entry.spoken}' has no words to listen for; give them as `in`")
+                shared = self.block.context_slots.items()
+                tags += tuple(
+                    Tag(Operation.DEFAULT, to, entry.context[key]) for key, to in shared if key in entry.context
+                )
                 found += [end._replace(tags=end.tags + tags) for end in self.template(entry.spoken, ends)]
         return found
 
@@ -146,27 +142,55 @@ class _Expander:
         states = [self.join(ends)]
         for said in range(1, 1 << len(items)):
             last = [(item, states[said ^ 1 << number]) for number, item in enumerate(items) if said >> number & 1]
-            states.append(
-                self.join([end for item, state in last for end in self._expand(item, [Loose(state)], origin)])
-            )
+            states.append(self.join([end for item, state in last for end in self.expand(item, [Loose(state)], origin)]))
         return [Loose(states[-1])]
 
 
+def _has_own_words(network: Network, start: int) -> tuple[bool, bool]:
+    """Whether any way through the sentence has a word to listen for, and whether some way has only wildcards."""
+    heard, only_wildcards, stack, seen = False, False, [(start, False)], set[tuple[int, bool]]()
+    while stack:
+        state, after_wildcard = stack.pop()
+        only_wildcards |= after_wildcard and state in network.intents
+        heard |= any(arc.word not in ("", WILDCARD) for arc in network.arcs[state])
+        reached = {
+            (arc.target, after_wildcard or bool(arc.word)) for arc in network.arcs[state] if arc.word in ("", WILDCARD)
+        }
+        stack += reached - seen
+        seen |= reached
+    return heard, only_wildcards
+
+
+def _add_sentence(expander: _Expander, sentence: Text, end: int) -> bool:
+    network, block = expander.network, expander.block
+    start = network.begin(sentence)
+    item = with_context(_parse(sentence), block, lambda name: _parse(expander.rule(name, sentence)))
+    if not item or not (ends := expander.expand(item, [Loose(start)], sentence)):
+        needs = " and ".join(f"'{key}'" for key in [*block.requires, *block.excludes])
+        network.left_out.append(
+            f"{sentence.place}: '{sentence}' is left out: no value of its lists suits its context {needs}"
+        )
+        return False
+    fixed = tuple(Tag(Operation.DEFAULT, slot, value) for slot, value in block.slots.items())
+    network.link(expander.join(ends), (), fixed, end)
+    heard, only_wildcards = _has_own_words(network, start)
+    if not heard or only_wildcards:
+        raise fault(sentence, f"'{sentence}' has no words to listen for" + " beside its wildcard" * only_wildcards)
+    return True
+
+
 def expand(intents: dict[Text, list[Block]], vocabulary: Vocabulary) -> Network:
-    network = Network()
+    network, added = Network(), 0
     for intent, blocks in enumerate(intents.values()):
         end = network.new_state()
         network.intents[end] = intent
         for block in blocks:
-            expander = _Expander(network, vocabulary, block.scope)
-            fixed = tuple(Tag(Operation.DEFAULT, slot, value) for slot, value in block.slots.items())
             for sentence in block.sentences:
                 try:
-                    network.link(network.start, (), (), start := network.new_state())
-                    network.link(expander.join(expander.template(sentence, [Loose(start)])), (), fixed, end)
+                    added += _add_sentence(_Expander(network, vocabulary, block), sentence, end)
                 except (TooLargeError, RecursionError):
-                    raise fault(sentence, f"with '{sentence[:80]}' the sentences are nested too deeply, or need over "
-                                f"{MOST_ARCS} steps; use fewer or shorter lists") from None  # fmt: skip
-                if not any(arc.word for arcs in network.arcs[start:] for arc in arcs):
-                    raise fault(sentence, f"'{sentence}' has no words to listen for")
+                    raise fault(sentence, f"with '{sentence[:80]}' the sentences are nested too deeply, or have over "
+                                f"{MOST_LETTERS} letters; use fewer or shorter lists") from None  # fmt: skip
+    if intents and not added:
+        raise ConfigError(network.left_out[0])
     return network

@@ -1,102 +1,87 @@
-"""HCLG: each phone as the states that it has between its neighbours, across words too.
+"""HCLG: each phone in context as its three tied states."""
 
-A phone's units depend on the phone after it, so a path commits to that phone before it passes the labels in between.
-Kaldi's context transducer would pass the labels a phone early instead, and word times would be out by a phone.
-"""
+from typing import Any, cast
 
-from collections.abc import Hashable
-from typing import cast
+import numpy as np
+from numpy.typing import NDArray
 
-from ..model.phones import SILENCE, STATES_PER_PHONE
+from ..graphs.cost_layout import ANYTHING, FIRST_UNIT, any_speech, states_of
+from ..graphs.labels import ANY_SPEECH, EDGE, NAT, Kind, Label, Triphone
+from ..model.phones import SILENCE
 from ..model.settings import Costs
 from ..model.weights import Weights
-from .acceptor import Acceptor, Builder
-from .labels import NAT, Kind, Label
+from .acceptor import MOST_STATES, Acceptor, as_rows, optimised
+from .network import TooLargeError
 
-# The layout of a step's costs, as in csrc/scorer/costs.h.
-ANYTHING, FIRST_UNIT = 0, 1
-N_FILLERS = 2
-EDGE = -1  # The neighbour of a sentence's first and last phone, which may be any sound.
-
-
-def _unit(index: int) -> Label:
-    return Label(Kind.UNIT, index)
+SHORTEST_WILDCARD = 6  # Steps.
+States = NDArray[np.int64]
 
 
 class _Expander:
-    def __init__(self, phones: Acceptor, weights: Weights, costs: Costs, pause_step: float) -> None:
-        self.phones, self.builder = phones, Builder()
-        self.units, self.first_phone_state = weights.units, FIRST_UNIT + weights.n_units
-        self.skip, self.pause, self.pause_step = (
-            round(NAT * c) for c in (costs.skipped_state, costs.pause, pause_step)
-        )
-        self._next_phones: dict[int, dict[int, None]] = {}
+    """Works on all arcs of a kind at once. The symbol of a unit is its place among the costs, plus 1."""
 
-    def next_phones(self, state: int) -> dict[int, None]:
-        if state not in self._next_phones:
-            found = self._next_phones[state] = dict.fromkeys([EDGE] if state in self.phones.finals else [])
-            for label, _, target in self.phones.arcs[state]:
-                found |= {cast(int, label.value): None} if label.kind == Kind.PHONE else self.next_phones(target)
-        return self._next_phones[state]
+    def __init__(self, n_states: int) -> None:
+        self.n_states = n_states
+        self.rows: list[NDArray[Any]] = []
 
-    def _states_of(self, left: int, phone: int, right: int) -> list[int]:
-        states = [FIRST_UNIT + unit for unit in self.units[max(left, SILENCE), phone, max(right, SILENCE)].tolist()]
-        in_any_context = self.first_phone_state + STATES_PER_PHONE * (phone - 1)
-        if left == EDGE:
-            states[0] = in_any_context
-        if right == EDGE:
-            states[2] = in_any_context + 2
-        return states
+    def arcs(self, sources: Any, unit: Any, targets: Any, cost: Any = 0) -> None:
+        self.rows.append(as_rows(sources, 0 if unit is None else unit + 1, cost, targets))
 
-    def _add_phone(self, source: Hashable, states: list[int], target: Hashable) -> None:
+    def states_before(self, targets: States, units: Any) -> tuple[States, States]:
+        """A state for each arc, shared by those with the same unit and target; and one arc of each such group."""
+        _, one_each, numbers = np.unique(targets.astype(np.int64) << 16 | units, True, True)
+        self.n_states += len(one_each)
+        if self.n_states > MOST_STATES:
+            raise TooLargeError
+        return self.n_states - len(one_each) + numbers, one_each
+
+    def phones(self, arcs: NDArray[Any], units: States, skip: int) -> None:
         """A step is 30 ms and a phone may be as short, so its outer states, or the middle one, may be left out."""
-        # Phones that end alike share those states.
-        keys = [*((*states[number:], target) for number in range(STATES_PER_PHONE)), target]
-        labels = [*map(_unit, states), None]
-        for number in (number for number in reversed(range(STATES_PER_PHONE)) if keys[number] not in self.builder):
-            self.builder.arc(keys[number], labels[number], keys[number])
-            for onward, cost in zip(range(number + 1, len(keys)), (0, self.skip), strict=False):
-                self.builder.arc(keys[number], labels[onward], keys[onward], cost)
-        self.builder.arc(source, labels[0], keys[0])
-        self.builder.arc(source, labels[1], keys[1], self.skip)
+        onward: list[tuple[States | None, States]] = [(None, arcs["target"])]
+        for unit in units.T[::-1]:
+            states, one = self.states_before(onward[0][1], unit)
+            onward.insert(0, (unit, states))
+            for (label, targets), cost in zip(onward, (0, 0, skip), strict=False):
+                self.arcs(states[one], None if label is None else label[one], targets[one], cost)
+        for (label, targets), cost in zip(onward, (0, skip), strict=False):
+            self.arcs(arcs["source"], label, targets, arcs["cost"] + cost)
 
-    def _add_pause(self, source: Hashable, target: Hashable) -> None:
-        key, silence = ("pause", target), _unit(FIRST_UNIT + SILENCE)
-        if key not in self.builder:
-            self.builder.arc(key, silence, key, self.pause_step)
-            self.builder.arc(key, None, target)
-        self.builder.arc(source, silence, key, self.pause)
+    def pauses(self, arcs: NDArray[Any], cost: int, step_cost: int) -> None:
+        states, one = self.states_before(arcs["target"], 0)
+        self.arcs(arcs["source"], FIRST_UNIT + SILENCE, states, arcs["cost"] + cost)
+        self.arcs(states[one], FIRST_UNIT + SILENCE, states[one], step_cost)
+        self.arcs(states[one], None, arcs["target"][one])
 
-    def expand(self) -> None:
-        """A node is a state of the phone graph, the phone before it, and the phone that is committed to."""
-        stack = [(self.phones.start, EDGE, phone) for phone in self.next_phones(self.phones.start)]
-        seen = set(stack)
-        for node in stack:
-            self.builder.arc("start", None, ("node", node))
-        while stack:
-            state, left, phone = node = stack.pop()
-            reached = []
-            if state in self.phones.finals:
-                self.builder.arc(("node", node), None, "end")
-            for label, _, target in self.phones.arcs[state]:
-                if label.kind != Kind.PHONE and phone in self.next_phones(target):
-                    reached.append((target, left, phone))
-                    self.builder.arc(("node", node), label, ("node", reached[-1]))
-                elif label.kind == Kind.PHONE and label.value == phone:
-                    for right in self.next_phones(target):
-                        reached.append((target, SILENCE if right in (SILENCE, EDGE) else phone, right))
-                        if phone == SILENCE:
-                            self._add_pause(("node", node), ("node", reached[-1]))
-                        else:
-                            self._add_phone(("node", node), self._states_of(left, phone, right), ("node", reached[-1]))
-            stack += [new for new in reached if new not in seen]
-            seen.update(reached)
+    def wildcards(self, arcs: NDArray[Any], speech: int, step_cost: int) -> None:
+        """Speech, which may have pauses in it."""
+        last, one = self.states_before(arcs["target"], 0)
+        paused, states = self.states_before(last, 0)[0], last
+        self.arcs(last[one], None, arcs["target"][one])
+        for source in (last[one], paused[one]):
+            self.arcs(source, speech, last[one], step_cost)
+            self.arcs(source, FIRST_UNIT + SILENCE, paused[one])
+        for _ in range(SHORTEST_WILDCARD - 1):
+            later, states = states, self.states_before(states, 0)[0]
+            self.arcs(states[one], speech, later[one], step_cost)
+        self.arcs(arcs["source"], speech, states, arcs["cost"] + step_cost)
 
 
-def unit_graph(phones: Acceptor, weights: Weights, costs: Costs, *, wake: bool) -> Acceptor:
+def unit_graph(contexts: Acceptor, weights: Weights, costs: Costs, *, wake: bool, minimal: bool = True) -> Acceptor:
     """Any sound may come before a sentence, and after a command. A wake phrase is final only as it ends."""
-    expander = _Expander(phones, weights, costs, costs.wake_pause_step if wake else 0)
-    expander.expand()
-    for state in ("start",) if wake else ("start", "end"):
-        expander.builder.arc(state, _unit(ANYTHING), state)
-    return expander.builder.finish("start", "end")
+    expander, rows, n_costs = _Expander(contexts.n_states), contexts.rows, any_speech(weights) + 1
+    no_phone = (EDGE, EDGE, EDGE)
+    values = [cast(Triphone, label.value) if label.kind == Kind.TRIPHONE else no_phone for label in contexts.labels]
+    triphones = np.array([no_phone, *values])[rows["symbol"]]
+    phone = triphones[:, 1]
+    sounded = (phone > SILENCE) & (phone != ANY_SPEECH)
+    expander.phones(rows[sounded], states_of(weights, triphones[sounded]), round(NAT * costs.skipped_state))
+    expander.pauses(rows[phone == SILENCE], round(NAT * costs.pause), round(NAT * costs.wake_pause_step * wake))
+    expander.wildcards(rows[phone == ANY_SPEECH], any_speech(weights), round(NAT * costs.wildcard_step))
+    ends = np.array([contexts.start] if wake else [contexts.start, *contexts.finals])
+    expander.arcs(ends, ANYTHING, ends)
+    others = rows[phone == EDGE]
+    others["symbol"][others["symbol"] > 0] += n_costs
+    labels = [*(Label(Kind.UNIT, index) for index in range(n_costs)), *contexts.labels]
+    expander.rows = [np.concatenate([others, *expander.rows])]
+    graph = Acceptor(contexts.start, expander.n_states, labels, expander.rows[0], contexts.finals)
+    return optimised(graph, minimal=minimal)

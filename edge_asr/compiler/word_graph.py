@@ -8,11 +8,13 @@ and the decoder takes the first that is enabled.
 import math
 from collections import defaultdict, deque
 from dataclasses import dataclass
+from graphlib import TopologicalSorter
 from typing import NamedTuple
 
-from .acceptor import Acceptor, Builder
-from .labels import NAT, Kind, Label
+from ..graphs.labels import NAT, WILDCARD, Kind, Label
+from .acceptor import Acceptor, Builder, optimised
 from .network import Network, Tags
+from .spelling import Words
 
 MOST_CLASHES = 20
 Subset = tuple[int, ...]
@@ -44,7 +46,7 @@ class Arrival(NamedTuple):
 
 
 class WordGraph:
-    def __init__(self, network: Network, skip_words: list[list[str]], skip_cost: int, weighted: bool) -> None:
+    def __init__(self, network: Network, skip_words: list[Words], skip_cost: int, weighted: bool) -> None:
         self._network, self._weighted = network, weighted
         self._skips = [[Label(Kind.WORD, word, skip_cost) for word in words] for words in skip_words if words]
         self._closures: dict[int, list[tuple[int, Tags]]] = {}
@@ -55,7 +57,20 @@ class WordGraph:
         self._enter([(network.start, Arrival(-1, ()))], "start", None, Example((), {-1: ()}))
         while self._waiting:
             self._leave(*self._waiting.popleft())
-        self.acceptor: Acceptor = self._builder.finish("start", "end")
+        self.acceptor: Acceptor = optimised(self._builder.graph("start", "end"))
+        self.words = {arc.word for arcs in network.arcs for arc in arcs} - {""}
+        self.skip_words = {word for words in skip_words for word in words} - self.words
+        self.words |= self.skip_words
+
+    @property
+    def most_words(self) -> float:
+        """In one sentence."""
+        if self.skip_words or WILDCARD in self.words:
+            return math.inf
+        arcs, longest = self._network.arcs, [0] * len(self._network.arcs)
+        for state in TopologicalSorter({n: {arc.target for arc in own} for n, own in enumerate(arcs)}).static_order():
+            longest[state] = max((bool(arc.word) + longest[arc.target] for arc in arcs[state]), default=0)
+        return longest[self._network.start]
 
     def _closure(self, start: int) -> list[tuple[int, Tags]]:
         """The states that read a word or end a sentence, reached with no word, in order of priority."""
@@ -89,7 +104,7 @@ class WordGraph:
                 elif sorted(so_far) != sorted(example.tags[state]):
                     self._report(words, state, example.tags[state], so_far)
         subset = tuple(arrivals)
-        self._network.spend(len(subset) // 4)
+        self._network.spend(1 + len(subset))
         if subset not in self._numbers:
             self._numbers[subset] = len(self._numbers)
             self._waiting.append((subset, example))
@@ -99,6 +114,7 @@ class WordGraph:
 
     def _leave(self, subset: Subset, example: Example) -> None:
         number, network = self._numbers[subset], self._network
+        network.blame(max(subset, default=0))
         moves: dict[str, list[tuple[int, Arrival]]] = defaultdict(list)
         for state in subset:
             for arc in (arc for arc in network.arcs[state] if arc.word):
@@ -107,8 +123,9 @@ class WordGraph:
                 self._builder.path((number, state), skip, (number, state))
         ends = sorted((network.intents[state], state) for state in subset if state in network.intents and example.words)
         cost = round(NAT * math.log(len(moves) + bool(ends))) if self._weighted and moves else 0
+        kind = Kind.OPEN_INTENT if moves or example.words[-1:] == (WILDCARD,) else Kind.INTENT
         for intent, state in ends:
-            self._builder.arc((number, state), Label(Kind.OPEN_INTENT if moves else Kind.INTENT, intent, cost), "end")
+            self._builder.arc((number, state), Label(kind, intent, cost), "end")
         if len(ends) > 1 and len(self.clashes) < MOST_CLASHES:
             self.clashes.append(
                 Clash(example.words, *(Meaning(intent, example.tags[state]) for intent, state in ends[:2]))

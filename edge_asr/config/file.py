@@ -4,14 +4,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..errors import ConfigError
-from ..model.folder import DEFAULT_MODEL, find_model
+from ..model.folder import DEFAULT_MODEL, SHIPPED, find_model
 from . import grammar
+from .includes import read_document, with_files, with_includes
 from .sensitivity import Sensitivity, read_sensitivity
-from .tree import MOST_BYTES, Node, Table, as_number, as_table, as_text, fault, parse
+from .tree import Node, Table, as_number, as_table, as_text, fault, parse
 
 BUNDLE_MAGIC = b"\x89EASR\r\n\x1a"
 DAEMON_KEYS = ("mode", "follow_up", "context", "chimes", "record", "actions", "fallback", "mqtt", "wyoming", "web")
+KEYS = (*grammar.KEYS, *grammar.PASSED_OVER, "include", "model", "bundle", "audio", *DAEMON_KEYS)
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,10 @@ class Config:
 
 
 def load_config(path: Path) -> Config:
-    try:
-        with path.open("rb") as file:
-            document = file.read(MOST_BYTES + 1)
-    except OSError as error:
-        raise ConfigError(f"cannot read {path}: {error.strerror}") from None
+    """From YAML, a bundle, or a folder of files of sentences."""
+    if path.is_dir():
+        return read_config(with_files(Table.at(str(path), {}), [path]), path)
+    document = read_document(path)
     if document.startswith(BUNDLE_MAGIC) or path.suffix == ".easr":
         return Config(path)
     return parse_config(document, str(path), path.parent)
@@ -53,7 +53,8 @@ def parse_config(document: bytes, name: str, folder: Path) -> Config:
 def read_config(root: Node, folder: Path) -> Config:
     if not isinstance(root, Table):
         raise fault(root, "a configuration is made of keys, such as `wake:` and `intents:`")
-    keys = as_table(root, "the configuration", (*grammar.KEYS, "model", "bundle", "audio", *DAEMON_KEYS))
+    root = with_includes(Table.at(root.place, as_table(root, "the configuration", KEYS)), folder)
+    keys: dict[Any, Node] = root
     source: Recipe | Path
     if "bundle" in keys:
         for key in (key for key in root if key in (*grammar.KEYS, "model") and key != "sensitivity"):
@@ -63,7 +64,8 @@ def read_config(root: Node, folder: Path) -> Config:
         model = as_text(keys["model"], "`model`") if "model" in keys else DEFAULT_MODEL
         if not (found := find_model(model, folder)):
             raise fault(
-                keys.get("model", root), f"'{model}' is neither a shipped model ({DEFAULT_MODEL}) nor a model's folder"
+                keys.get("model", root),
+                f"'{model}' is neither a shipped model ({', '.join(SHIPPED)}) nor a model's folder",
             )
         source = Recipe(grammar.read_grammar(root), found)
     audio = (

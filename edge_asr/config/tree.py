@@ -3,7 +3,7 @@
 import difflib
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from decimal import Decimal, InvalidOperation
 from typing import Any, Self
 
@@ -12,8 +12,9 @@ import yaml
 from ..errors import ConfigError
 
 MOST_BYTES = 4 << 20
-MOST_NODES = 300_000
+MOST_NODES = 200_000
 DEEPEST = 32
+PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 JSON_LITERAL = re.compile(r"true|false|null|-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?")
 
 
@@ -33,9 +34,21 @@ class Text(str):
 class Items(list["Node"]):
     place: str
 
+    @classmethod
+    def at(cls, place: str, items: Iterable["Node"]) -> Self:
+        made = cls(items)
+        made.place = place
+        return made
+
 
 class Table(dict[Text, "Node"]):
     place: str
+
+    @classmethod
+    def at(cls, place: str, entries: Mapping[Any, "Node"]) -> Self:
+        made = cls({key if isinstance(key, Text) else Text(key, place): node for key, node in entries.items()})
+        made.place = place
+        return made
 
 
 Node = Text | Items | Table
@@ -52,65 +65,82 @@ def suggestion(name: str, known: Collection[str]) -> str:
     return f" (known: {', '.join(known)})" if 0 < len(known) <= 16 else ""
 
 
-def parse(document: bytes, name: str) -> Node:
+def parse(document: bytes, name: str, *, may_be_empty: bool = False) -> Node:
     if len(document) > MOST_BYTES:
         raise ConfigError(f"{name}: a configuration may have {MOST_BYTES >> 20} MB at most")
     try:
-        root = yaml.compose(document, yaml.BaseLoader)
+        roots = _Composer(document, name).documents()
     except yaml.MarkedYAMLError as error:
-        raise ConfigError(_explain(error, name)) from None
+        raise ConfigError(_explain(error, document, name)) from None
     except yaml.YAMLError:
         raise ConfigError(f"{name}: this is neither YAML text in UTF-8 nor a bundle") from None
-    except RecursionError:
-        raise ConfigError(f"{name}: the YAML is nested more than {DEEPEST} deep") from None
-    if root is None:
+    if len(roots) > 1:
+        raise fault(roots[1], "a second YAML document begins here; take out the `---` before it")
+    if not roots and not may_be_empty:
         raise ConfigError(f"{name}: the file is empty; give `wake` phrases, `intents`, or both")
-    return _Converter(name).convert(root, 0)
+    return roots[0] if roots else Table.at(name, {})
 
 
-def _explain(error: yaml.MarkedYAMLError, name: str) -> str:
+def _explain(error: yaml.MarkedYAMLError, document: bytes, name: str) -> str:
     mark = error.problem_mark or error.context_mark
     assert mark
-    line = (mark.get_snippet() or "").split("\n")[0]
-    if "\\t" in str(error.problem):
+    line, hint = b"".join(document.splitlines()[mark.line : mark.line + 1]), ""
+    if re.match(rb"[ -]*\t", line):
         hint = "; indent with spaces, not tabs"
-    else:
-        hint = (
-            "; put quotes around a sentence that starts with [ or {, or holds a colon"
-            if re.search(r"[\[{]", line)
-            else ""
-        )
+    elif re.search(rb"[\[{]|:.*:", line):
+        hint = "; put quotes around a sentence that starts with [ or {, or holds a colon"
     return f"{name}, line {mark.line + 1}: not valid YAML: {error.problem}{hint}"
 
 
-class _Converter:
-    def __init__(self, name: str) -> None:
-        self.name, self.count = name, 0
+class _Composer:
+    """From the parser's events, so that it stops at a limit before the rest has been read."""
 
-    def convert(self, node: yaml.Node, depth: int) -> Node:
-        place = f"{self.name}, line {node.start_mark.line + 1}"
-        self.count += 1
-        if self.count > MOST_NODES or depth > DEEPEST:
-            raise ConfigError(f"{place}: with its aliases, the YAML has over {MOST_NODES} entries or {DEEPEST} levels")
-        if isinstance(node, yaml.ScalarNode):
-            if re.search("[\0\ud800-\udfff]", node.value):
+    def __init__(self, document: bytes, name: str) -> None:
+        self.events, self.name, self.count = yaml.parse(document, PARSER), name, 0
+        self.anchors: dict[str | None, tuple[Node, int, int]] = {}  # With the number of its entries, and their depth.
+        self.deepest = 0
+
+    def documents(self) -> list[Node]:
+        roots = [
+            self._node(next(self.events), 0) for event in self.events if isinstance(event, yaml.DocumentStartEvent)
+        ]
+        return [root for root in roots if not _is_blank(root)]
+
+    def _children(self, depth: int) -> Iterator[Node]:
+        while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
+            yield self._node(event, depth + 1)
+
+    def _node(self, event: Any, depth: int) -> Node:
+        place, first, outer_deepest = f"{self.name}, line {event.start_mark.line + 1}", self.count, self.deepest
+        alias = isinstance(event, yaml.AliasEvent)
+        if alias and event.anchor not in self.anchors:
+            raise ConfigError(f"{place}: aliases need an anchor that ends before them, and *{event.anchor} has none")
+        node, size, height = self.anchors[event.anchor] if alias else (Text("", place), 1, 0)
+        self.count, self.deepest = self.count + size, depth + height
+        if self.count > MOST_NODES or self.deepest > DEEPEST:
+            raise ConfigError(f"{place}: with its aliases, the YAML has over {MOST_NODES} entries or is nested over "
+                              f"{DEEPEST} deep")  # fmt: skip
+        if not alias:
+            node = self._content(event, place, depth)
+            self.anchors[event.anchor] = node, self.count - first, self.deepest - depth
+        self.deepest = max(self.deepest, outer_deepest)
+        return node
+
+    def _content(self, event: Any, place: str, depth: int) -> Node:
+        if event.tag and not event.tag.startswith("tag:yaml.org"):
+            raise ConfigError(f"{place}: tags such as {event.tag} are not read; write the value itself, in quotes")
+        if isinstance(event, yaml.ScalarEvent):
+            if re.search("[\0\ud800-\udfff]", event.value):
                 raise ConfigError(f"{place}: an escape here stands for no character")
-            return Text(node.value, place, quoted=bool(node.style))
-        converted = (
-            Items(self.convert(item, depth + 1) for item in node.value)
-            if isinstance(node, yaml.SequenceNode)
-            else self._table(node, depth)
-        )
-        converted.place = place
-        return converted
-
-    def _table(self, node: yaml.Node, depth: int) -> Table:
-        table = Table()
-        for key_node, value in node.value:
-            key = as_text(self.convert(key_node, depth + 1), "a key")
+            return Text(event.value, place, quoted=bool(event.style))
+        children = self._children(depth)
+        if isinstance(event, yaml.SequenceStartEvent):
+            return Items.at(place, children)
+        table = Table.at(place, {})
+        for key in (as_text(child, "a key") for child in children):
             if key in table:
-                raise fault(key, f"'{key}' is given twice")
-            table[key] = self.convert(value, depth + 1)
+                raise fault(key, f"'{key}' is given twice; put all of it under the first")
+            table[key] = next(children)
         return table
 
 
@@ -134,10 +164,17 @@ def as_table(node: Node | None, what: str, keys: Collection[str] | None = None) 
         return {}
     if not isinstance(node, Table):
         raise fault(node, f"{what} must hold `name: value` entries")
-    for key in node:
-        if keys is not None and key not in keys:
-            raise fault(key, f"unknown key '{key}' in {what}{suggestion(key, keys)}")
-    return node
+    if keys is None:
+        return node
+    table = Table.at(node.place, {})
+    for typed, value in node.items():
+        key = typed if typed in keys else Text(typed.lower(), typed.place)
+        if key not in keys:
+            raise fault(key, f"unknown key '{typed}' in {what}{suggestion(key, keys)}")
+        if key in table:
+            raise fault(key, f"'{key}' is given twice; put all of it under the first")
+        table[key] = value
+    return table
 
 
 def as_number(node: Node, what: str, low: float, high: float, places: int = 3) -> Decimal:

@@ -19,15 +19,20 @@ RETRY_SECONDS = 0.5
 FIRST_ZERO_SECONDS, LATER_ZERO_SECONDS = 5, 2.2
 
 
+def is_alive(block: bytes) -> bool:
+    """A muted or dead microphone gives constant samples."""
+    return block[2:] != block[:-2]
+
+
 def _send(kind: bytes, content: bytes = b"") -> None:
     sys.stdout.buffer.write(HEADER.pack(kind, len(content)) + content)
     sys.stdout.buffer.flush()
 
 
 def _main(device: str | None, channel: int | None) -> None:
-    from ..audio.convert import RATE
     from ..audio.microphone import read_microphone
     from ..audio.portaudio import rescan
+    from ..model.frontend import RATE
 
     patience: float = FIRST_ZERO_SECONDS
     while True:
@@ -40,7 +45,7 @@ def _main(device: str | None, channel: int | None) -> None:
                         _send(OVERFLOW)
                         continue
                     _send(AUDIO, data := block.tobytes())
-                    if data[2:] != data[:-2]:
+                    if is_alive(data):
                         flat_samples, patience = 0, FIRST_ZERO_SECONDS
                     elif (flat_samples := flat_samples + len(block)) > patience * RATE:
                         break

@@ -1,5 +1,6 @@
 """Compiles in a child process, so that the compiler's libraries and memory never stay in the daemon."""
 
+import logging
 import os
 import pickle
 import subprocess
@@ -8,6 +9,7 @@ import threading
 
 from ..config.file import Recipe
 from ..errors import ConfigError, EdgeAsrError
+from ..store import compile_here
 
 
 def compile_in_child(recipe: Recipe) -> bytes:
@@ -30,11 +32,10 @@ def _main() -> None:
     os.nice(10)  # The audio comes first.
     recipe = pickle.load(sys.stdin.buffer)
     threading.Thread(target=lambda: (os.read(0, 1), os._exit(0)), daemon=True).start()
-    from ..compiler.build import compile_recipe
-
+    logging.basicConfig(format="edge-asr: %(message)s")
     result: bytes | EdgeAsrError
     try:
-        result = compile_recipe(recipe).bundle
+        result = compile_here(recipe)
     except EdgeAsrError as error:
         result = error
     pickle.dump(result, sys.stdout.buffer)

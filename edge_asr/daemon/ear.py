@@ -5,11 +5,12 @@ import wave
 from collections import deque
 from collections.abc import Iterator
 
+from ..binding.core import lib
 from ..events import Event
 from ..recognizer import Recognizer
 from .actions.placeholders import Message
 
-RATE = 16000
+RATE: int = lib.EASR_SAMPLE_RATE
 KEPT_SECONDS = 22  # The wait for speech, the longest command and its closing pause.
 REPLAYED_SECONDS = 3  # Longer than a wake phrase.
 

@@ -4,6 +4,7 @@ import logging
 import math
 import time
 
+from .capture_child import is_alive
 from .systemd import Notifier
 
 REPEAT_SECONDS = 60  # A fault that comes and goes is logged this often at most.
@@ -31,7 +32,7 @@ class Faults:
         self.problem = problem
 
     def heard(self, block: bytes) -> None:
-        if self.problem and block[2:] != block[:-2]:  # Constant samples are no sign of life.
+        if self.problem and is_alive(block):
             self.problem = None
             self._notifier.send("STATUS=listening")
             if self._logged:

@@ -1,15 +1,15 @@
 """A configuration made ready to run, with any lists that were replaced at run time."""
 
 import json
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ..binding.bundle import Bundle
 from ..config.file import Config, load_config, read_config
-from ..config.grammar import Grammar, Range, read_grammar
-from ..config.tree import Table, parse
+from ..config.grammar import Entry, Grammar, Range, Wildcard, read_grammar
+from ..config.list_files import as_template
+from ..config.tree import Table, as_table, parse
 from ..errors import ConfigError
 from ..store import open_bundle
 from .compile_child import compile_in_child
@@ -29,20 +29,24 @@ class Loaded:
 
 
 def _as_entry(value: Any) -> Any:
-    """Plain text is a name, not a template: "Lamp (left)" is said without its brackets, and comes back with them."""
     if isinstance(value, dict):
         return value
-    return {"in": re.sub(r"[][(){}<>|;\\]", " ", value if isinstance(value, str) else json.dumps(value)), "out": value}
+    return {"in": as_template(value if isinstance(value, str) else json.dumps(value)), "out": value}
 
 
 def _with_lists(config: Config, lists: Lists, folder: Path) -> Config:
-    root, table = Table(config.keys), Table(config.keys["lists"])  # type: ignore[arg-type]
-    root.place = table.place = "the new list"
+    root, table = (Table.at("the new list", keys) for keys in (config.keys, as_table(config.keys["lists"], "")))
     for name in [name for name in table if name in lists]:
         entries = json.dumps([_as_entry(value) for value in lists[name]], ensure_ascii=False, separators=(",\n", ": "))
         table[name] = parse(entries.encode(errors="replace"), f"the new list '{name}'")
     root[next(key for key in root if key == "lists")] = table
     return read_config(root, folder)
+
+
+def _shown(entries: list[Entry] | Range | Wildcard) -> list[str]:
+    if isinstance(entries, list):
+        return [entry.spoken for entry in entries[:SHOWN_VALUES]]
+    return [f"{entries.low} to {entries.high}" if isinstance(entries, Range) else "anything"]
 
 
 def _sayable(grammar: Grammar) -> dict[str, Any]:
@@ -55,12 +59,7 @@ def _sayable(grammar: Grammar) -> dict[str, Any]:
         },
         "contexts": grammar.contexts,
         "rules": {name: rule for scope in scopes for name, rule in scope.rules.items()},
-        "lists": {
-            name: [f"{entries.low} to {entries.high}"]
-            if isinstance(entries, Range)
-            else [entry.spoken for entry in entries[:SHOWN_VALUES]]
-            for name, entries in lists.items()
-        },
+        "lists": {name: _shown(entries) for name, entries in lists.items()},
     }
 
 

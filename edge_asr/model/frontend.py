@@ -14,6 +14,7 @@ FLOOR_LOG2 = 4
 LOWEST_HZ, HIGHEST_HZ = 60, 7600
 
 FRAMES_PER_STEP = 3
+STEP_SECONDS = FRAMES_PER_STEP * HOP / RATE
 FEATURES = FRAMES_PER_STEP * CEPSTRA + 2 * BANDS
 # For each step, on the sum of its frames' bands in Q8: about 2.3 and 4.7 dB a second.
 PEAK_FALL, FLOOR_RISE = 18, 36

@@ -8,9 +8,9 @@ FORMAT = 1
 # In the order of `measures` in csrc/engine/confidence.c.
 MEASURES = (
     "one", "phones", "steps_per_phone", "cost", "cost_per_phone", "worst_word", "worst_stretch", "rival", "before",
-    "after", "blur", "cost_per_step", "brevity", "voice", "faintest_word",
+    "after", "blur", "cost_per_step", "brevity", "voice", "faintest_word", "decoy", "other_decoys",
 )  # fmt: skip
-TESTS = ("fit", "rival", "alone")
+TESTS = ("fit", "rival", "alone", "listed")
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Costs:
     pause: float
     wake_pause_step: float
     skip_word: float
+    wildcard_step: float
 
 
 @dataclass(frozen=True)

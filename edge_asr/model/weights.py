@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from .phones import PHONES, STATES_PER_PHONE
 
+NETWORKS = ("layers", "gate")
+
 
 @dataclass(frozen=True)
 class Layer:
@@ -31,6 +33,7 @@ class Weights:
     look_ahead: int
     units: NDArray[np.int16]  # By left phone, phone, right phone and state.
     layers: list[Layer]
+    gate: list[Layer]  # A tiny network on the same features, whose first output is above 0 for what may be speech.
 
     @property
     def n_units(self) -> int:
@@ -42,15 +45,18 @@ class Weights:
         return np.asarray(self.units[:, 1:].max(axis=(0, 2)).reshape((len(PHONES) - 1) * STATES_PER_PHONE) + 1)
 
     def save(self, path: Path) -> None:
-        arrays = {name: value for name, value in vars(self).items() if name != "layers"}
-        for number, layer in enumerate(self.layers):
-            arrays |= {f"{name}.{number}": value for name, value in vars(layer).items()}
+        arrays = {name: value for name, value in vars(self).items() if name not in NETWORKS}
+        for network in NETWORKS:
+            for number, layer in enumerate(getattr(self, network)):
+                arrays |= {f"{network}.{number}.{name}": value for name, value in vars(layer).items()}
         np.savez_compressed(path, **arrays)
 
     @classmethod
     def load(cls, path: Path) -> "Weights":
         with np.load(path) as file:
             arrays: dict[str, Any] = {name: array if array.ndim else int(array) for name, array in file.items()}
-        count = sum(name.startswith("weights.") for name in arrays)
-        layers = [Layer(*(arrays.pop(f"{field.name}.{number}") for field in fields(Layer))) for number in range(count)]
-        return cls(**arrays, layers=layers)
+        for network in NETWORKS:
+            layers = arrays[network] = []
+            while f"{network}.{len(layers)}.weights" in arrays:
+                layers.append(Layer(*(arrays.pop(f"{network}.{len(layers)}.{field.name}") for field in fields(Layer))))
+        return cls(**arrays)

@@ -4,12 +4,18 @@ import pytest
 from edge_asr.binding.core import ffi, lib
 from edge_asr.binding.memory import Block
 from edge_asr.compiler import sections
-from edge_asr.compiler.acceptor import Acceptor, Arc
-from edge_asr.compiler.labels import Kind, Label
+from edge_asr.compiler.acceptor import Acceptor, Arc, as_rows
+from edge_asr.graphs.labels import Kind, Label
 
 from ..reference.viterbi import best_paths
 
 UNITS = 12
+
+
+def acceptor(arcs, finals):
+    rows = [(source, *arc) for source, own in enumerate(arcs) for arc in own]
+    sources, labels, costs, targets = zip(*rows, strict=True)
+    return Acceptor(0, len(arcs), list(labels), as_rows(sources, 1 + np.arange(len(rows)), costs, targets), finals)
 
 
 class Decoder:
@@ -57,7 +63,7 @@ def random_graph(rng, n_states):
     for number in range(n_states):
         earlier, later = sorted(rng.choice(n_states, 2, replace=False))
         arcs[order[earlier]].append(Arc(Label(Kind(rng.integers(1, 3)), number), cost(), order[later]))
-    return Acceptor(0, arcs, {int(state): cost() for state in rng.integers(n_states, size=3)})
+    return acceptor(arcs, {int(state): cost() for state in rng.integers(n_states, size=3)})
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -85,7 +91,7 @@ def test_the_rival_is_the_best_path_with_another_meaning(seed):
             arcs[place].append(unit(sound, state, int(rng.integers(300))))
             arcs.append([unit(sound, state), word(4 * place + choice, state + 1)])
             arcs.append([Arc(Label(Kind.TAG, 4 * place + max(choice, 1)), 0, place + 1)])
-    graph, costs = Acceptor(0, arcs, {3: 0}), rng.integers(1000, size=(9, UNITS))
+    graph, costs = acceptor(arcs, {3: 0}), rng.integers(1000, size=(9, UNITS))
     first, second, *_ = best_paths(graph, costs, keep_meanings=True)[1]
     decoder = Decoder(graph, costs, history=96)
     rival = decoder.final.rival
@@ -98,7 +104,7 @@ def test_the_rival_is_the_best_path_with_another_meaning(seed):
 
 def late_winner():
     """Word 1 starts 500 behind word 0, and ends 500 ahead."""
-    graph = Acceptor(0, [[unit(2, 1), unit(3, 2)], [unit(4, 1), word(0, 3)], [unit(5, 2), word(1, 3)], []], {3: 0})
+    graph = acceptor([[unit(2, 1), unit(3, 2)], [unit(4, 1), word(0, 3)], [unit(5, 2), word(1, 3)], []], {3: 0})
     return graph, [[0, 0, 0, 500, 0, 0] * 2, [0, 0, 0, 0, 1000, 0] * 2]
 
 
@@ -110,7 +116,7 @@ def test_pruning(options, winner):
 
 
 def test_a_words_times_and_cost_leave_out_the_silence_around_it():
-    graph = Acceptor(0, [[unit(1, 0), unit(2, 1)], [unit(2, 1), word(7, 2)], [unit(1, 2)]], {2: 0})
+    graph = acceptor([[unit(1, 0), unit(2, 1)], [unit(2, 1), word(7, 2)], [unit(1, 2)]], {2: 0})
     silence, sound = [900, 5, 900] * 4, [900, 900, 10] * 4
     decoder = Decoder(graph, [silence] * 3 + [sound] * 4 + [silence] * 2, n_fillers=2)
     assert [(r.label, r.start, r.end, r.cost) for r in decoder.records(decoder.final.history)] == [(7, 3, 7, 40)]
@@ -120,7 +126,7 @@ def fan(costs_of_branches):
     count = len(costs_of_branches)
     entries = [unit(0, 1 + n, int(cost)) for n, cost in enumerate(costs_of_branches)]
     branches = [[word(n, 1 + count + n)] for n in range(count)] + [[unit(0, 1 + count + n)] for n in range(count)]
-    return Acceptor(0, [entries, *branches], dict.fromkeys(range(1 + count, 1 + 2 * count), 0))
+    return acceptor([entries, *branches], dict.fromkeys(range(1 + count, 1 + 2 * count), 0))
 
 
 @pytest.mark.parametrize("pool", ["token", "history"])
@@ -132,13 +138,13 @@ def test_a_full_pool_drops_the_worst_counts_it_and_goes_on(pool):
 
 
 def test_history_is_reclaimed_over_a_long_stream():
-    graph = Acceptor(0, [[unit(0, 0), unit(1, 1)], [word(3, 2)], []], {2: 0})
+    graph = acceptor([[unit(0, 0), unit(1, 1)], [word(3, 2)], []], {2: 0})
     decoder = Decoder(graph, np.full((20000, UNITS), 30000), history=8)
     assert decoder.result() == (20000 * 30000, ((Kind.WORD, 3, 20000),))
     assert decoder.c.history_overflows == 0
 
 
 def test_a_path_longer_than_the_history_says_that_it_is_not_whole():
-    graph = Acceptor(0, [[unit(0, 1)], [word(3, 0)]], {0: 0})
+    graph = acceptor([[unit(0, 1)], [word(3, 0)]], {0: 0})
     decoder = Decoder(graph, np.zeros((100, UNITS)), history=16)
     assert decoder.reached and decoder.records(decoder.final.history) is None and decoder.c.history_overflows

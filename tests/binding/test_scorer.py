@@ -33,19 +33,20 @@ def test_the_features_equal_their_twin(inputs):
 
 
 @pytest.mark.parametrize("cpu", [0, HOST_CPU])
-def test_streaming_equals_the_twin_on_the_whole_recording(inputs, cpu):
-    weights, rows = model().weights, np.vstack([inputs[1], np.full((3, FEATURES), 127, np.int8)])
-    section, arena, scorer = Block(sections.network(weights)), ffi.new("easr_arena *"), ffi.new("easr_network *")
-    span, kernels = (section.pointer, section.size), lib.easr_kernels_for(cpu)
-    assert lib.easr_network_valid(span, FEATURES, weights.n_units)
+@pytest.mark.parametrize("which", ["layers", "gate"])
+def test_streaming_equals_the_twin_on_the_whole_recording(inputs, cpu, which):
+    layers, rows = getattr(model().weights, which), np.vstack([inputs[1][:70], np.full((4, FEATURES), 127, np.int8)])
+    section, arena, scorer = Block(sections.network(layers, 0)), ffi.new("easr_arena *"), ffi.new("easr_network *")
+    span, kernels, outputs = (section.pointer, section.size), lib.easr_kernels_for(cpu), len(layers[-1].weights)
+    assert lib.easr_network_valid(span, FEATURES, outputs)
     lib.easr_network_layout(scorer, arena, span, kernels)
-    block = Block(arena.used)
+    block, found = Block(arena.used), []
     lib.easr_network_layout(scorer, [(block.pointer, 0)], span, kernels)
-    found = [
-        ffi.unpack(lib.easr_network_step(scorer, ffi.from_buffer("int8_t[]", row)), weights.n_units) for row in rows
-    ]
-    assert np.array_equal(found, network.scores(weights, rows))
+    for batch in rows.reshape(-1, lib.EASR_BATCH * FEATURES):
+        hidden = lib.easr_network_hidden(scorer, ffi.from_buffer("int8_t[]", batch))
+        found += ffi.unpack(lib.easr_network_last(scorer, hidden), lib.EASR_BATCH * outputs)
+    assert np.array_equal(found, network.scores(layers, rows).ravel())
 
 
 def test_the_model_is_within_its_budget():
-    assert sum(layer.weights.size for layer in model().weights.layers) <= 1_300_000
+    assert sum(layer.weights.size for layer in model().weights.layers + model().weights.gate) <= 1_300_000

@@ -12,14 +12,10 @@ RULE_BOMB = "".join(f"  r{n}: '<r{n + 1}> <r{n + 1}> <r{n + 1}>'\n" for n in ran
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (
-            "intents:\n  a:\n    - go\n    - pair the zigbeee",
-            r"(?s)line 4: 'zigbeee' is not in .*pronunciations:\n +zigbee: Z",
-        ),
-        (
-            "intents: {a: 'go {x}'}\nlists:\n  x:\n    - home\n    - qqq\nwake: hey zzzx",
-            r"(?s)line 6: 'zzzx'.*line 5: 'qqq'",
-        ),
+        ("intents:\n  a:\n    - go\n    - pair the свет", r"line 4: 'свет' cannot be read as English.*pronunciations"),
+        ("intents: {a: 'go {x}'}\nlists:\n  x:\n    - home\n    - 🌻", "line 5: '🌻' has no words"),
+        ("intents: {a: '[play] {x}'}\nlists: {x: {wildcard: true}}", "no words to listen for beside its wildcard"),
+        (f"intents:\n  a: go\n  b: '{'[a|b] ' * 22}a{' (a|b)' * 22}'", "line 3: .*overlaps"),
         ("intents: {a: 'go {rom}'}\nlists: {room: [hall]}", r"line 1: unknown list \{rom\}; did you mean 'room'"),
         ("intents: {a: 'go <home>'}", "unknown rule <home>"),
         ("intents: {a: <r>}\nexpansion_rules:\n  r: 'go [<r>]'", "line 3: <r> refers to itself"),

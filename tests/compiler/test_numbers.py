@@ -49,3 +49,25 @@ def test_numbers_as_people_say_them(text, expected):
 
 def test_a_multiplier():
     assert value(numbers("from: 0, to: 100, multiplier: 0.01"), "forty two") == 0.42
+
+
+@pytest.mark.parametrize(
+    ("way", "text", "expected"),
+    [
+        ("cardinal", "oh five", 5), ("cardinal", "one oh five", 105), ("cardinal", "one hundred and five", 105),
+        ("cardinal", "minus three", -3), ("cardinal", "third", None), ("cardinal", "one two", None),
+        ("ordinal", "third", 3), ("ordinal", "twenty first", 21), ("ordinal", "one hundred and twelfth", 112),
+        ("ordinal", "two thousandth", 2000), ("ordinal", "fortieth", 40), ("ordinal", "three", None),
+        ("digits", "one oh two four", 1024), ("digits", "zero zero seven", 7), ("digits", "two five zero one", None),
+        ("[cardinal, digits]", "four two", 42), ("[cardinal, digits]", "forty two", 42),
+    ],
+)  # fmt: skip
+def test_ways_of_saying(way, text, expected):
+    assert value(numbers(f"from: -5, to: 2500, say: {way}"), text) == expected
+
+
+@pytest.mark.parametrize("way", ["ordinal", "digits"])
+def test_each_way_holds_exactly_its_numbers(way):
+    graph = numbers(f"from: 7, to: 1200, step: 3, say: {way}")
+    assert {value(graph, " ".join(words)) for words in sentences(graph)} == set(range(7, 1201, 3))
+    assert len(numbers(f"from: 1, to: 1000000, say: {way}").arcs) < 500

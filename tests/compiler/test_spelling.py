@@ -1,26 +1,35 @@
+import json
+
 import pytest
 
-from edge_asr.compiler.spelling import spoken_words
+from edge_asr.compiler.spelling import readings
 
-from .stages import lexicon
+from ..reference.meaning import meanings
+from .stages import lexicon, word_graph
 
 
 @pytest.mark.parametrize(
-    ("typed", "spoken"),
+    ("name", "spoken"),
     [
-        ("Turn ON, please!", "turn on please"),
-        ("Café", "cafe"),
-        ("what\u2019s", "what's"),
-        ("hall_lamp - left", "hall lamp left"),
-        ("twenty-one", "twenty one"),
-        ("50%", "fifty percent"),
-        ("-3.5", "minus three point five"),
-        (".5", "zero point five"),
-        ("1,200", "one thousand two hundred"),
-        ("010", "zero one zero"),
-        ("R&B", "r and b"),
-        ("$5", "$5"),
+        ("PM2.5 sensor", "p. m. two point five sensor"), ("hall_lamp", "hall lamp"), ("lamp - left", "lamp left"),
+        ("TV", "tv"), ("Wi-Fi", "wi-fi"), ("Café", "cafe"), ("Mum\u2019s room", "mum's room"),
+        ("2nd floor", "second floor"),
+        ("R&B", "r and b"), ("50%", "fifty percent"), ("10:30", "ten thirty"), ("7:05", "seven oh five"),
+        ("9:00", "nine o'clock"), ("Garden 🌻 lights", "garden lights"),
+        ("\U0001f468\u200d\U0001f467room™", "room"), ("Turn ON, please!", "turn on please"),
+        ("twenty-one", "twenty one"), ("-3.5", "minus three point five"), (".5", "point five"), ("$5", "five dollars"),
+        ("1,200", "one thousand two hundred"), ("010", "oh one oh"), ("Room 101", "room one oh one"),
+        ("100", "a hundred"),
+        ("HVAC", "h. v. a. c."), ("LED strip", "l. e. d. strip"), ("hallLamp2", "hall lamp two"),
+        ("21st", "twenty first"),
+        ("Søren", "soren"), ("Lamp #2", "lamp number two"), ("20°C", "twenty degrees c"), ("up/down", "up down"),
     ],
-)
-def test_typed_text_is_read_as_it_is_said(typed, spoken):
-    assert spoken_words(typed, lexicon()) == spoken.split()
+)  # fmt: skip
+def test_a_name_is_said_sensibly_and_comes_back_as_written(name, spoken):
+    graph = word_graph(json.dumps({"intents": {"a": "{x}"}, "lists": {"x": [name]}}, ensure_ascii=False))
+    assert meanings(graph.acceptor, spoken) == [(0, {"x": name})]
+
+
+@pytest.mark.parametrize("typed", ["on", "ON", "On!", '"on"', "\uff4f\uff4e"])
+def test_capitals_and_punctuation_add_no_reading(typed):
+    assert readings(typed, lexicon()) == [("on",)]

@@ -1,8 +1,8 @@
 import pytest
 
-from edge_asr.compiler.labels import Kind
-from edge_asr.compiler.phone_graph import phone_graph
-from edge_asr.compiler.unit_graph import ANYTHING, FIRST_UNIT, unit_graph
+from edge_asr.compiler.stages import carried_on
+from edge_asr.graphs.cost_layout import ANYTHING, FIRST_UNIT
+from edge_asr.graphs.labels import Kind
 from edge_asr.model.phones import PHONE_IDS
 
 from ..reference.meaning import paths
@@ -12,8 +12,7 @@ from .stages import lexicon, word_graph
 
 @pytest.fixture(scope="module")
 def graph():
-    phones = phone_graph(word_graph("intents: {a: 'see (the|a) (moon|sun|keys)'}").acceptor, lexicon())
-    return unit_graph(phones, model().weights, model().settings.costs, wake=False)
+    return carried_on(word_graph("intents: {a: 'see (the|a) (moon|sun|keys)'}").acceptor, lexicon())
 
 
 def units(text):

@@ -5,7 +5,7 @@ import pytest
 from hassil import Intents, recognize
 from hassil.sample import sample_intents
 
-from edge_asr.compiler.labels import Kind
+from edge_asr.graphs.labels import Kind
 
 from ..reference.meaning import meanings, paths, sentences
 from .stages import word_graph

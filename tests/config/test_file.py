@@ -33,7 +33,13 @@ def test_scalars_stay_words_and_only_out_is_typed():
 
 @pytest.mark.parametrize(
     "saved",
-    [HOME.replace("\n", "\r\n").encode(), HOME.encode("utf-8-sig"), HOME.encode("utf-16"), f"---\n# Home\n{HOME}\n\n"],
+    [
+        HOME.replace("\n", "\r\n").encode(),
+        HOME.encode("utf-8-sig"),
+        HOME.encode("utf-16"),
+        f"---\n# Home\n{HOME}\n\n",
+        HOME.replace("wake:", "Wake:").replace("intents:", "INTENTS:"),
+    ],
 )
 def test_other_ways_of_saving_give_the_same_grammar(saved):
     assert grammar(saved) == grammar(HOME)
@@ -54,6 +60,11 @@ def test_short_and_long_forms_agree(form):
         ("intents:\n  a:\n    - {state} the light", "line 3: .*put quotes"),
         ("intents:\n  a:\n    - {state}", "line 3: .*put quotes"),
         ("wake: a\nintent: {a: go}", "line 2: unknown key 'intent'.*did you mean 'intents'"),
+        ("wake: a\nWake: b", "line 2: 'wake' is given twice"),
+        ("wake: a\n---\nwake: b", "line 3: a second YAML document"),
+        ("intents:\n  a:\n    - sentence: go", "line 3: unknown key 'sentence'.*did you mean 'sentences'"),
+        ("wake: a\nsearch: {beam: 0}", "`beam` must be a number from 1"),
+        ("wake: " + "a" * (5 << 20), "4 MB at most"),
         ("wake: a\nwake: b", "line 2: 'wake' is given twice"),
         ("intents:\n  a:", "'a' has no sentences"),
         ("intents: [go]", "must hold `name: value`"),
@@ -61,18 +72,18 @@ def test_short_and_long_forms_agree(form):
         ("wake: a\nsensitivity: NaN", "from 0 to 1"),
         ("wake: a\nsensitivity: 1.5", "from 0 to 1"),
         ("wake: a\nlists: {x: []}", "'x' is empty"),
-        ("wake: a\nlists: {x: {wildcard: true}}", "wildcard"),
+        ("wake: a\nlists: {x: {wildcard: true, values: [a]}}", "only one of"),
         ("wake: a\nlists: {x: {range: {from: 5, to: 1}}}", "`to` must be a whole number from 5"),
         ("wake: a\nlists: {x: [{out: 1}]}", "needs `in`"),
         ("intents: {dim: go}\ncontexts: {c: [dimm]}", "line 2: unknown intent 'dimm'"),
         ("wake: a\nlanguage: de", "no model for the language 'de'"),
         ("wake: a\nmodel: klingon", "line 2: 'klingon' is neither"),
         ("wake: a\nbundle: b.easr", "no effect beside `bundle`"),
-        ('wake: "\\ud800"', "no character"),
+        ('wake: "\\ud800"', "line 1: .*(no character|invalid Unicode)"),
         (b"wake: caf\xe9", "UTF-8"),
         ("wake: &a [*a]", "aliases"),
         (ALIAS_BOMB, "aliases"),
-        ("wake: " + "[" * 5000, "nested"),
+        ("wake: " + "[" * 5000, "line 1: .*nest"),
     ],
     ids=lambda value: str(value)[:30],
 )

@@ -105,6 +105,8 @@ def test_only_allowed_peers_are_served(start):
         ("minus two point five", {"n": -2.5}, "-2.5"),
         ("count to two thousand three hundred and five", {"n": 2305}, "count to 2305"),
         ("one hour and sixteen minutes", {"h": 1, "m": 16}, "1 hour and 16 minutes"),
+        ("room one oh five at oh seven", {"a": 105, "b": 7}, "room 105 at 7"),
+        ("add ... to my list", {"item": {"start": 1, "end": 2}}, ""),
     ],
 )
 def test_a_slots_number_is_sent_as_digits(text, slots, expected):

@@ -2,7 +2,7 @@
 
 import json
 
-from edge_asr.compiler.labels import Kind, Operation
+from edge_asr.graphs.labels import Kind, Operation
 
 
 def fold(tags):

@@ -18,9 +18,9 @@ def features(weights, bands_q8, cepstra_q8):
     return np.floor(scaled + 0.5).clip(-128, 127).astype(np.int8)
 
 
-def scores(weights, inputs):
+def scores(layers, inputs):
     outputs = [inputs.astype(int)]
-    for layer in weights.layers:
+    for layer in layers:
         x = outputs[-1]
         taps = [np.pad(x, ((tap * layer.gap, 0), (0, 0)))[: len(x)] for tap in range(layer.taps)]
         sums = (np.hstack(taps) @ layer.weights.T.astype(int) + layer.biases).clip(layer.floor, 2**23 - 1)

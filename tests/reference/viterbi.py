@@ -1,6 +1,6 @@
 """Exhaustive search over every state at every step, with nothing pruned and nothing shared."""
 
-from edge_asr.compiler.labels import Kind
+from edge_asr.graphs.labels import Kind
 
 
 def _closed(graph, paths, step, scale, word_penalty):

@@ -1,0 +1,51 @@
+"""Where the engine's time goes on this machine, in C alone, with the silence detector off."""
+
+import json
+import subprocess
+from argparse import Namespace
+from pathlib import Path
+
+import numpy as np
+
+from edge_asr.config.file import load_config
+from edge_asr.model.frontend import RATE
+from edge_asr.store import compile_here, recipe_of
+from tests.targets import HOST, command
+
+from .recordings import noisy_orders
+from .targets import Targets
+
+STAGES = ("spectrum and bands", "cepstra and features", "gate", "network and costs")
+
+
+def write_inputs(recordings: Path, scratch: Path, every: int) -> float:
+    """orders.easr and orders.raw. Returns the seconds of audio."""
+    (scratch / "orders.easr").write_bytes(compile_here(recipe_of(load_config(recordings / "orders.yaml"))))
+    audio = np.concatenate([pcm for _, pcm in list(noisy_orders(recordings))[::every]])
+    audio.tofile(scratch / "orders.raw")
+    return len(audio) / RATE
+
+
+def measure(options: Namespace, scratch: Path) -> Targets:
+    seconds, words = (
+        write_inputs(options.recordings, scratch, 4),
+        command(HOST._replace(flags="-O3"), "bench/c/stages.c"),
+    )
+    found = json.loads(subprocess.check_output([*words, "orders.easr", "orders.raw"], cwd=scratch))
+    times = {name: found[name] for name in STAGES} | {
+        "search and decisions": found["all"] - sum(map(found.get, STAGES))
+    }
+    for name, spent in {**times, "all": found["all"]}.items():
+        print(f"{name:24}{1000 * spent / seconds:6.3f} ms for a second of audio, {spent / found['all']:4.0%}")
+    rate = found["products"] / found["kernel"]
+    peak = (
+        f", {rate * found['peak'] / found['products at peak']:.0%} of the CPU's peak"
+        if found["products at peak"]
+        else ""
+    )
+    print(
+        f"the kernel takes {found['kernel'] / found['all']:.0%} of all, at {rate / 1e9:.0f} products a nanosecond{peak}"
+    )
+    print(f"{found['bytes'] / seconds / 1e6:.1f} MB of weights are read for a second of audio")
+    print(f"the worst call on 10 ms of audio took {1000 * found['worst call']:.2f} ms")
+    return []

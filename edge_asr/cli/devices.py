@@ -1,0 +1,20 @@
+"""edge-asr devices"""
+
+from argparse import Namespace
+
+from ..audio.devices import NO_MICROPHONE, microphones
+from ..errors import AudioError
+from .output import show
+from .status import DONE
+
+
+def run(options: Namespace) -> int:
+    if not (found := microphones()):
+        raise AudioError(f"{NO_MICROPHONE}; `edge-asr doctor` looks for the cause")
+    for one in found:
+        row = {"event": "device", **one._asdict(), "line": one.line}
+        show(
+            row,
+            [f"{one.name}{' (the default)' * one.default}: {one.channels} channels, {one.rate} Hz", f"  {one.line}"],
+        )
+    return DONE

@@ -1,0 +1,82 @@
+"""edge-asr doctor"""
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import closing
+
+import numpy as np
+
+from .. import demo
+from ..advice import health, speed
+from ..advice.health import Finding
+from ..audio.devices import NO_MICROPHONE, microphones
+from ..audio.microphone import read_microphone
+from ..config.file import Config, load_config
+from ..errors import AudioError, ConfigError
+from ..model.frontend import RATE
+from ..recognizer import Recognizer
+from ..store import open_bundle
+from .output import show
+from .status import DONE, FAILED
+
+
+def _listening(options: Namespace, config: Config) -> Iterator[Finding]:
+    print(
+        f"Recording for {options.seconds:g} s: say a sentence as you would a command, and then keep quiet.",
+        file=sys.stderr,
+    )
+    blocks, gaps = [], 0
+    with closing(read_microphone(options.device or config.device, config.channel)) as stream:
+        for block in stream:
+            gaps += block is None
+            blocks += [] if block is None else [block]
+            if sum(map(len, blocks)) >= options.seconds * RATE:
+                break
+    yield Finding(
+        "microphone",
+        f"it records, with {gaps} gaps",
+        "stop other busy programs, or try another USB port" if gaps else None,
+    )
+    yield from health.recording(np.concatenate(blocks))
+
+
+def _sound(options: Namespace, config: Config) -> Iterator[Finding]:
+    try:
+        found = microphones()
+    except AudioError:
+        yield Finding("portaudio", "PortAudio is not installed", "run `sudo apt install libportaudio2`")
+        return
+    yield Finding("portaudio", f"PortAudio lists {len(found)} microphones")
+    yield health.permissions()
+    yield from list(health.holders()) or [Finding("busy", "no other program is recording")]
+    try:
+        yield from _listening(options, config)
+    except AudioError as error:
+        fix = (
+            "choose one from `edge-asr devices`, or plug it in again"
+            if found
+            else "plug one in, and see that `arecord -l` lists it"
+        )
+        yield Finding("microphone", str(error) if found else NO_MICROPHONE, fix)
+
+
+def _findings(options: Namespace) -> Iterator[Finding]:
+    config = load_config(options.config or demo.CONFIG)
+    yield from _sound(options, config)
+    try:
+        bundle = open_bundle(config)
+    except ConfigError as error:
+        yield Finding("configuration", str(error), "mend that, or give a compiled bundle with -c")
+    else:
+        recognizer = Recognizer(bundle, mode="always" if bundle.intents else None)
+        yield health.speed(speed.cost(recognizer, speed.speech(), 0.2).load)
+
+
+def run(options: Namespace) -> int:
+    status = DONE
+    for check, found, fix in _findings(options):
+        lines = [f"{'FIX' if fix else 'ok':5}{check:13}{found}", *([f"{'':18}{fix}"] if fix else [])]
+        show({"event": "doctor", "check": check, "ok": not fix, "found": found, "fix": fix}, lines)
+        status = FAILED if fix else status
+    return status

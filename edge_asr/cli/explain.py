@@ -1,0 +1,52 @@
+"""edge-asr explain"""
+
+from argparse import Namespace
+from collections.abc import Iterator
+from importlib import import_module
+from typing import Any
+
+from ..advice.explanation import Explainer
+from ..config.file import load_config
+from ..errors import AudioError, UsageError
+from ..model.frontend import RATE
+from ..store import open_bundle
+from ..toolkit.features import read_audio
+from .output import meaning_text, output_file, show
+from .status import DONE
+
+LONGEST_SECONDS = 120
+PICTURES = (".png", ".svg", ".pdf")
+
+
+def _readable(row: dict[str, Any]) -> Iterator[str]:
+    what = row.get("phrase") or (
+        meaning_text(row["intent"], row["slots"]) if "intent" in row else row["reason"].replace("_", " ")
+    )
+    yield f"{row['start']:.2f} to {row['end']:.2f} s: {row['event']}, {what}"
+    yield f"  confidence {row['confidence']:.2f}; it needs {row['threshold']:g}"
+    if "nearest" in row:
+        yield f"  {'word':16}{'score':>6}  {'expected':28}heard"
+        yield from ("  {text:16}{score:6.1f}  {expected:28}{heard}".format_map(word) for word in row["words"])
+        yield from ("  rival, {behind} behind: {text}".format_map(rival) for rival in row["rivals"])
+    elif "heard" in row:
+        yield f"  the sounds were: {row['heard']}"
+    yield from (f"  {advice}" for advice in row.get("advice", ()))
+
+
+def run(options: Namespace) -> int:
+    if options.plot and options.plot.suffix.lower() not in PICTURES:
+        raise UsageError(f"the picture's name must end in one of {', '.join(PICTURES)}")
+    picture = import_module("edge_asr.advice.picture") if options.plot else None
+    config = load_config(options.config)
+    bundle, pcm = open_bundle(config), read_audio(options.audio, config.channel)
+    if len(pcm) > LONGEST_SECONDS * RATE:
+        raise AudioError(f"{options.audio} is longer than {LONGEST_SECONDS} s; cut out the part in question")
+    explanation = Explainer(bundle, config.sensitivity(bundle.phrases + bundle.intents), pcm).explain()
+    for advice in explanation.advice:
+        show({"event": "advice", "text": advice}, [advice])
+    for row in explanation.events:
+        show(row, _readable(row))
+    if picture:
+        with output_file(options.plot) as file:
+            picture.draw(pcm, explanation, file, options.plot.suffix[1:].lower())
+    return DONE

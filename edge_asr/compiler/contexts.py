@@ -1,0 +1,56 @@
+"""Home Assistant's `requires_context` and `excludes_context`, which choose among the values of lists.
+
+There is no context but that of the values which are said, so a sentence holds only where a list gives the key.
+"""
+
+from collections.abc import Callable
+
+from hassil import expression as syntax
+
+from ..config.grammar import Block, Entry
+
+Rule = Callable[[str], syntax.Expression]
+
+
+def allows(block: Block, entry: Entry) -> bool:
+    for key, value in entry.context.items():
+        if value in block.excludes.get(key, ()) or value not in (block.requires.get(key) or [value]):
+            return False
+    return True
+
+
+class _Giving:
+    def __init__(self, block: Block, key: str, rule: Rule) -> None:
+        self.block, self.key, self.rule = block, key, rule
+
+    def part(self, item: syntax.Expression) -> syntax.Expression | None:
+        """The ways of saying `item` that give the key: `item` itself if all do, and None if none does."""
+        if isinstance(item, syntax.ListReference):
+            entries = self.block.scope.lists.get(item.list_name)
+            if entries is None and not item.is_inline_range:
+                return item  # It is reported as unknown later.
+            return item if isinstance(entries, list) and any(self.key in entry.context for entry in entries) else None
+        if isinstance(item, syntax.RuleReference):
+            body = self.rule(item.rule_name)
+            return item if (found := self.part(body)) is body else found
+        if not isinstance(item, syntax.Group):
+            return None
+        parts = [self.part(inner) for inner in item.items]
+        whole = [part is inner for part, inner in zip(parts, item.items, strict=True)]
+        if (all if isinstance(item, syntax.Alternative) else any)(whole):
+            return item
+        ways = [
+            part
+            if isinstance(item, syntax.Alternative)
+            else type(item)([*item.items[:at], part, *item.items[at + 1 :]])
+            for at, part in enumerate(parts)
+            if part
+        ]
+        return syntax.Alternative([syntax.Sequence([way]) for way in ways]) if ways else None
+
+
+def with_context(sentence: syntax.Expression, block: Block, rule: Rule) -> syntax.Expression | None:
+    found: syntax.Expression | None = sentence
+    for key in block.requires:
+        found = found and _Giving(block, key, rule).part(found)
+    return found

@@ -1,0 +1,94 @@
+"""Other files, taken into a configuration's own tree, so that a bundle holds all that it was made from."""
+
+from pathlib import Path
+
+from ..errors import ConfigError
+from .list_files import read_list
+from .tree import MOST_BYTES, Items, Node, Table, Text, as_items, as_table, as_text, fault, parse, to_json
+
+MOST_FILES = 500
+SENTENCE_KEYS = (
+    "language",
+    "intents",
+    "lists",
+    "expansion_rules",
+    "skip_words",
+    "pronunciations",
+    "settings",
+    "responses",
+)
+
+
+def read_document(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise ConfigError(f"cannot read {path}: {error.strerror}") from None
+
+
+def with_list_files(node: Node, folder: Path) -> Node:
+    """Lists stand at the top, and in an intent's blocks."""
+    if isinstance(node, Items):
+        node[:] = [with_list_files(item, folder) for item in node]
+    for key, inner in node.items() if isinstance(node, Table) else ():
+        if key.lower() == "lists" and isinstance(inner, Table):
+            for name, keys in inner.items():
+                if isinstance(keys, Table) and "file" in map(str.lower, keys):
+                    inner[name] = read_list(as_table(keys, f"the list '{name}'", ("file", "in", "out")), folder)
+                    inner[name].place = keys.place
+        elif key.lower() not in ("slots", "metadata", "actions"):
+            with_list_files(inner, folder)
+    return node
+
+
+def _entries(node: Node, key: str) -> list[Node]:
+    """Of an intent or a list, in the short form or the long one."""
+    return as_items(node[key] if isinstance(node, Table) and key in node else node)  # type: ignore[index]
+
+
+def _is_plain(node: Node) -> bool:
+    return not isinstance(node, Table) or "values" in node
+
+
+def _joined(kind: str, name: Text, first: Node, second: Node) -> Node:
+    if to_json(first) == to_json(second):
+        return first
+    if kind == "expansion_rules" or (kind == "lists" and not (_is_plain(first) and _is_plain(second))):
+        raise fault(name, f"'{name}' is also given, differently, in {first.place}")
+    key = "data" if kind == "intents" else "values"
+    return Items.at(first.place, [*_entries(first, key), *_entries(second, key)])
+
+
+def _merge(root: Table, other: Table) -> None:
+    for key, node in as_table(other, "a file of sentences", SENTENCE_KEYS).items():
+        if key == "skip_words":
+            root[key] = Items.at(node.place, [*as_items(root.get(key)), *as_items(node)])
+        elif key == "language" and not as_text(node, "`language`").lower().startswith("en"):
+            root[key] = node  # To be refused, with its own line.
+        elif key in ("intents", "lists", "expansion_rules", "pronunciations"):
+            table = root[key] = Table.at(node.place, as_table(root.get(key), f"`{key}`"))
+            for name, entry in as_table(node, f"`{key}`").items():
+                table[name] = _joined(key, name, table[name], entry) if name in table else entry
+
+
+def with_files(root: Table, paths: list[Path]) -> Table:
+    """A folder stands for the YAML files in it, at any depth."""
+    files = []
+    for path in paths:
+        found = sorted(path.rglob("*.[yY]*[mM][lL]")) if path.is_dir() else [path]
+        if not found:
+            raise ConfigError(f"{path} holds no YAML files")
+        files += found
+    if len(files) > MOST_FILES or sum(file.stat().st_size for file in files if file.exists()) > MOST_BYTES:
+        raise fault(root, f"at most {MOST_FILES} files of sentences, with {MOST_BYTES >> 20} MB in all, can be read")
+    for file in files:
+        other = with_list_files(parse(read_document(file), str(file), may_be_empty=True), file.parent)
+        _merge(root, Table.at(other.place, as_table(other, "a file of sentences")))
+    return root
+
+
+def with_includes(root: Table, folder: Path) -> Table:
+    names = as_items(root.pop(Text("include", ""), None))
+    with_list_files(root, folder)
+    return with_files(root, [folder / Path(as_text(name, "`include`")).expanduser() for name in names])

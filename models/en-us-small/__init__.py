@@ -1,0 +1,1 @@
+"""The English model: data only. See README.md beside this file."""

@@ -1,0 +1,54 @@
+import zlib
+from collections import defaultdict
+
+import numpy as np
+import pytest
+
+from edge_asr.compiler.decoys import decoys_of
+from edge_asr.compiler.lexicon import Lexicon, phone_names
+from edge_asr.model.guesser import LETTERS, Guesser
+from edge_asr.model.phones import phone_ids
+
+from ..support import MODEL_FOLDER, compiled, gist, grammar, hear, model, recognizer, scene
+from .stages import lexicon
+
+
+def test_most_held_out_words_get_their_right_pronunciation():
+    """The shipped model, with one word in 100 taken out of it."""
+    with np.load(MODEL_FOLDER / "spellings.npz") as file:
+        tokens, sounds = file["tokens"], file["sounds"]
+    spelt = "".join(np.where(tokens > 0, np.array(list(LETTERS))[sounds[tokens, 0]], " ")).split()
+    held_out = np.array([zlib.crc32(word.encode()) % 100 == 0 for word in spelt])
+    right = defaultdict(set)
+    for key, entry in model().dictionary.items():
+        right[key.split("(")[0]].add(phone_ids(entry))
+    words = sorted({word[::-1] for word, out in zip(spelt, held_out, strict=True) if out})
+    guesses = Guesser(tokens[~np.repeat(held_out, [len(word) + 1 for word in spelt])], sounds).guess(words)
+    assert len(words) > 1000 and 0.8 <= np.mean([bool(right[word] & set(guesses[word])) for word in words]) < 0.95
+
+
+def test_a_word_outside_the_dictionary_is_guessed_heard_and_reported():
+    assert gist(hear(recognizer("wake: kompyooter"), scene(1, "computer", 1))) == [("wake", "kompyooter")]
+    (note,) = compiled("wake: kompyooter").sentences.notes
+    assert "line 1: 'kompyooter' is not in the dictionary; guessed K " in note and "M P Y UW T ER" in note
+
+
+@pytest.mark.parametrize(
+    ("given", "phones"),
+    [("zig bee", "Z IH G B IY"), ("Zig-bee", "Z IH G B IY"), ("Z IH1 G B IY0", "Z IH G B IY"),
+     ("z ih g", "Z IH G"), ("t v", "T IY V IY"), ("zigg", "Z IH G")],
+)  # fmt: skip
+def test_a_pronunciation_is_phones_or_what_it_sounds_like(given, phones):
+    own = grammar(f"wake: a\npronunciations: {{Q7: {given}}}").pronunciations
+    assert phone_names(Lexicon(model(), own)["q7"][0]) == phones
+
+
+@pytest.mark.parametrize(("word", "phones"), [("calm", "K AA L M"), ("pasta", "P AE S T AH"), ("bath", "B AA TH")])
+def test_other_accents_have_their_pronunciations(word, phones):
+    assert phone_ids(phones) in lexicon()[word]
+
+
+def test_decoys_are_other_words_and_not_other_forms_or_accents():
+    fan, dark, roast = (set(map(phone_names, decoys_of(word, lexicon(), 400))) for word in ("fan", "dark", "roast"))
+    assert {"V AE N", "F OW N", "M AE N"} <= fan and not {"F AE N", "F AE N Z"} & fan
+    assert "P AA R K" in dark and "D AA K" not in dark and "T OW S T" in roast

@@ -1,0 +1,90 @@
+"""Fuzzes the four parsers side by side, under ASan and UBSan. It needs clang. usage: python -m tests.fuzz SECONDS
+
+Findings are left in build/fuzz. Each goes into tests/fuzz/test_findings.py with its fix.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import atheris
+import numpy as np
+
+from edge_asr.compiler.build import compile_grammar
+
+from ..support import ROOT, grammar, model, scene
+
+FOLDER = ROOT / "build/fuzz"
+SANITIZERS = "-O2 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all"
+CONFIG = (
+    "{wake: go, intents: {a: 'go {x} [{1..3:n}]', b: 'no {y}'}, lists: {x: [on, off], y: {wildcard: "
+    "true}}, contexts: {c: a}, sensitivity: 1}"
+)
+INSTRUMENTED = (
+    "import atheris\nwith atheris.instrument_imports(include=['edge_asr']): from "
+    "tests.fuzz import parsers\nparsers.main()"
+)
+
+
+def seed_bundle():
+    """With a tiny network that hears speech in anything, so that a run is quick and reaches the decisions."""
+    weights, settings = model().weights, model().settings
+    last = weights.layers[-1]
+    biases = np.where(np.arange(len(last.biases)), 0, -20_000).astype(np.int32)
+    layers = [
+        *weights.gate[:-1],
+        replace(last, weights=last.weights[:, : weights.gate[-1].weights.shape[1]] // 8, biases=biases),
+    ]
+    lenient = replace(settings.command_judge, tests={})
+    settings = replace(settings, command_judge=lenient, wake_judge=lenient)
+    return compile_grammar(
+        grammar(CONFIG), replace(model(), weights=replace(weights, layers=layers), settings=settings)
+    ).bundle
+
+
+def build():
+    (package := FOLDER / "package").mkdir(parents=True, exist_ok=True)
+    (FOLDER / "bundle").mkdir(exist_ok=True)
+    (FOLDER / "seed.easr").write_bytes(seed_bundle())
+    scene("light_on")[:16000].tofile(FOLDER / "seed.raw")
+    sources = [ROOT / "csrc" / word for word in (ROOT / "csrc/sources.mk").read_text().split() if word.endswith(".c")]
+    includes = [f"-I{ROOT}/csrc", f"-I{ROOT}/edge_asr/binding"]
+    flags = [*SANITIZERS.replace("-no-link", "").split(), "-march=native", *includes]
+    subprocess.run(["clang", *flags, ROOT / "tests/fuzz/bundle.c", *sources, "-o", FOLDER / "fuzz-bundle"], check=True)
+    shutil.copytree(ROOT / "edge_asr", package / "edge_asr", dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.so"))
+    options = ["--quiet", "build_ext", "--build-lib", package, "--build-temp", FOLDER / "objects"]
+    environment = {**os.environ, "CC": "clang", "LDSHARED": "clang -shared", "CFLAGS": SANITIZERS}
+    subprocess.run([sys.executable, "setup.py", *options], cwd=ROOT, env=environment, check=True)
+    return package
+
+
+def main():
+    package, limits = (
+        build(),
+        [f"-max_total_time={sys.argv[1]}", "-timeout=120", "-max_len=1500", "-print_final_stats=1"],
+    )
+    runtime = Path(atheris.path()) / "asan_with_fuzzer.so"
+    sanitized = {
+        "PYTHONPATH": f"{package}:{ROOT}",
+        "LD_PRELOAD": str(runtime),
+        "ASAN_OPTIONS": "detect_leaks=0:quarantine_size_mb=32",
+    }
+    commands = {name: ([sys.executable, "-c", INSTRUMENTED], sanitized) for name in ("lattices", "ngrams", "graphs")}
+    running = {}
+    for name, (words, environment) in {"bundle": ([FOLDER / "fuzz-bundle"], {}), **commands}.items():
+        with (FOLDER / f"{name}.log").open("w") as log:
+            words = [*words, name, f"-artifact_prefix={name}-", *limits]
+            running[name] = subprocess.Popen(words, cwd=FOLDER, env=os.environ | environment, stdout=log, stderr=log)
+    for name, process in running.items():
+        outcome = "FAILED" if process.wait() else "found nothing"
+        runs = [
+            line.split()[-1] for line in (FOLDER / f"{name}.log").read_text().splitlines() if "executed_units" in line
+        ]
+        print(f"{name}: {outcome} in {''.join(runs) or 'some'} runs; see build/fuzz/{name}.log")
+    return any(process.returncode for process in running.values())
+
+
+sys.exit(main())
