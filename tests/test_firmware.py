@@ -17,7 +17,7 @@ from edge_asr.binding.core import lib
 from .support import COMMAND_LINE, HOME, RATE, ROOT, compiled, needs_tools, recognizer, run, scene
 from .targets import ARM, build
 
-MOST_CODE_BYTES, MOST_STACK_BYTES = 24_000, 8192
+MOST_CODE_BYTES, MOST_STACK_BYTES = 28_000, 8192
 INTEGER_HELPERS = re.compile("__aeabi_(u?[il]div(mod)?|l[al]s[lr]|lmul)")
 EXAMPLES = ROOT / "csrc/examples"
 

@@ -12,7 +12,8 @@ static bool record_valid(easr_span rest, uint32_t n_costs) {
         return false;
     for (uint32_t i = 0, total = 0; i < (uint32_t)word->n_own + word->n_decoys; i++) {
         const easr_candidate *candidate = easr_span_take(&rest, 1, sizeof *candidate);
-        if (!candidate || !candidate->n_states || (total += candidate->n_states + 2u) > EASR_MAX_DECOY_STATES ||
+        if (!candidate || !candidate->n_states || candidate->n_states % 3 ||
+            (total += candidate->n_states + 2u) > EASR_MAX_DECOY_STATES ||
             !all_below(easr_span_take(&rest, candidate->n_states, 2), candidate->n_states, n_costs))
             return false;
     }

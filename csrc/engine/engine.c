@@ -10,7 +10,7 @@ static bool has(const easr_bundle *bundle, easr_names names) { return easr_bundl
 
 easr_config easr_config_default(const easr_bundle *bundle) {
     return (easr_config){.mode = has(bundle, EASR_NAMES_PHRASE) ? EASR_MODE_WAKE : EASR_MODE_ALWAYS,
-                         .max_tokens = 1024,
+                         .max_tokens = 768,
                          .max_history = 2048,
                          .skip_silence = true};
 }

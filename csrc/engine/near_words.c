@@ -21,18 +21,25 @@ static int32_t beside(const int16_t *costs, const uint16_t *states, bool beyond)
     return least;
 }
 
-/* One Viterbi step. `path` holds what comes before the word, its states, and what comes after it. */
+static inline int16_t onward(int32_t from, int32_t cost) { return (int16_t)easr_clamp(from + cost, -FAR, FAR); }
+
+/* One Viterbi step. `path` holds what comes before the word, its states, and what comes after it. As in the graphs, a
+ * phone may lose any one state, or all but the middle one. Returns the least cost of a middle state. */
 static int32_t advance(int16_t *path, const easr_candidate *candidate, const int16_t *costs, int32_t before,
                        int32_t after, int32_t base) {
-    int32_t best = FAR, last = candidate->n_states + 1;
-    for (int32_t at = last; at >= 0; at--) {
-        /* As in the graphs, a phone may lose any one state, or all but the middle one. */
-        int32_t reach = easr_min(at % EASR_STATES_PER_PHONE == 2 ? 3 : 2, at), from = path[at];
-        for (int32_t back = 1; back <= reach; back++) from = easr_min(from, path[at - back]);
-        int32_t cost = !at ? before : at == last ? after : costs[candidate->states[at - 1]];
-        path[at] = (int16_t)(from == FAR ? FAR : easr_clamp(from + cost - base, -FAR, FAR));
-        best = easr_min(best, path[at]);
+    int32_t entry = path[0], best = FAR;
+    *path = onward(entry, before - base);
+    path++;
+    for (const uint16_t *state = candidate->states, *end = state + candidate->n_states; state < end; state += 3) {
+        int32_t first = easr_min(entry, path[0]), last = easr_min(path[1], path[2]);
+        path[2] = onward(easr_min(last, path[0]), costs[state[2]] - base);
+        path[1] = onward(easr_min(first, path[1]), costs[state[1]] - base);
+        path[0] = onward(first, costs[state[0]] - base);
+        best = easr_min(best, path[1]);
+        entry = last;
+        path += 3;
     }
+    *path = onward(easr_min(entry, *path), after - base);
     return best;
 }
 

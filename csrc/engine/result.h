@@ -27,7 +27,7 @@ static inline bool easr_accepts(const easr_shared *shared, uint16_t own_sensitiv
 
 /* A word's cost for each phone. The two extra phones keep "a" and "I" from deciding anything. */
 static inline int32_t easr_word_misfit(const easr_shared *shared, const easr_record *word) {
-    return word->cost / (shared->word_phones[word->label] + 2);
+    return easr_clamp(word->cost, -(1 << 20), 1 << 20) / (shared->word_phones[word->label] + 2);
 }
 
 typedef struct {

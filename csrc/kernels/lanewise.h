@@ -101,10 +101,16 @@ static void spectrum(const easr_fft_tables *tables, int shift, easr_complex_bloc
     untangle(tables, scratch, data);
 }
 
-static void rescale(int32_t *sums, const int32_t *biases, const int32_t *scales, int32_t floor, size_t count) {
-    for (size_t i = 0; i < count; i += LANES) {
-        lanes sum = lowest(highest(add(load(sums + i), load(biases + i)), splat(floor)), splat((1 << 23) - 1));
-        store(sums + i, mul_q31(shift_left(sum, 8), load(scales + i)));
+static void rescale(int32_t *restrict sums, const int32_t *biases, const int32_t *scales, int32_t floor, size_t rows) {
+    for (const int32_t *end = sums + rows; sums < end;
+         sums += EASR_TILE_ROWS, biases += EASR_TILE_ROWS, scales += EASR_TILE_ROWS) {
+        for (size_t i = 0; i < EASR_TILE_ROWS; i += LANES) {
+            lanes bias = load(biases + i), scale = load(scales + i);
+            for (size_t step = 0, at = i; step < EASR_BATCH; step++, at += rows) {
+                lanes sum = lowest(highest(add(load(sums + at), bias), splat(floor)), splat((1 << 23) - 1));
+                store(sums + at, mul_q31(shift_left(sum, 8), scale));
+            }
+        }
     }
 }
 

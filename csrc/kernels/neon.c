@@ -6,50 +6,86 @@
 
 #include "lanewise.h"
 
-/* As many groups of 4 rows as the registers hold sums for. */
+/* Each group of four inputs is repeated to fill a register, once for all the rows. */
 #if defined(__aarch64__)
-#define GROUPS 2
+#define REPEATS 4
+typedef int8x16x4_t repeated;
+
+static inline repeated load_repeated(const int8_t **from) { return load_64_onwards(from); }
+static inline int16x8_t upper_rows(int8x16_t w, int8x16_t x) { return vmull_s8(vget_low_s8(w), vget_low_s8(x)); }
+static inline int16x8_t lower_rows(int8x16_t w, int8x16_t x) { return vmull_high_s8(w, x); }
+static inline int16x8_t add_upper_rows(int16x8_t sum, int8x16_t w, int8x16_t x) {
+    return vmlal_s8(sum, vget_low_s8(w), vget_low_s8(x));
+}
+static inline int16x8_t add_lower_rows(int16x8_t sum, int8x16_t w, int8x16_t x) { return vmlal_high_s8(sum, w, x); }
 #else
-#define GROUPS 1
+#define REPEATS 2
+typedef struct {
+    int8x8_t val[4];
+} repeated;
+
+static inline repeated load_repeated(const int8_t **from) {
+    int8x16_t first = vld1q_s8(*from), second = vld1q_s8(*from + 16);
+    *from += 32;
+    return (repeated){{vget_low_s8(first), vget_high_s8(first), vget_low_s8(second), vget_high_s8(second)}};
+}
+static inline int16x8_t upper_rows(int8x16_t w, int8x8_t x) { return vmull_s8(vget_low_s8(w), x); }
+static inline int16x8_t lower_rows(int8x16_t w, int8x8_t x) { return vmull_s8(vget_high_s8(w), x); }
+static inline int16x8_t add_upper_rows(int16x8_t sum, int8x16_t w, int8x8_t x) {
+    return vmlal_s8(sum, vget_low_s8(w), x);
+}
+static inline int16x8_t add_lower_rows(int16x8_t sum, int8x16_t w, int8x8_t x) {
+    return vmlal_s8(sum, vget_high_s8(w), x);
+}
 #endif
 
-/* Adds 16 columns of 4 rows. Each of `totals` holds two partial sums for each of two rows. */
-static inline void add_rows(lanes totals[2], const int8_t *weights, const int8_t *input) {
-    int32x4_t fours = vreinterpretq_s32_s8(vld1q_s8(input));
-    int32x2_t low = vget_low_s32(fours), high = vget_high_s32(fours);
-    const int32x4_t repeated[4] = {vdupq_lane_s32(low, 0), vdupq_lane_s32(low, 1), vdupq_lane_s32(high, 0),
-                                   vdupq_lane_s32(high, 1)};
-    int16x8_t upper, lower;
-    for (int group = 0; group < 4; group++) {
-        int8x16_t w = vld1q_s8(weights + 64 * group), x = vreinterpretq_s8_s32(repeated[group]);
-#if defined(__aarch64__)
-        lower = group ? vmlal_high_s8(lower, w, x) : vmull_high_s8(w, x);
-#else
-        lower = group ? vmlal_s8(lower, vget_high_s8(w), vget_low_s8(x)) : vmull_s8(vget_high_s8(w), vget_low_s8(x));
-#endif
-        upper = group ? vmlal_s8(upper, vget_low_s8(w), vget_low_s8(x)) : vmull_s8(vget_low_s8(w), vget_low_s8(x));
+/* Adds 16 columns of 4 rows. `upper` and `lower` each hold two partial sums for each of two rows. */
+static inline void add_rows(lanes *upper, lanes *lower, const int8x16_t w[4], repeated x) {
+    int16x8_t first = upper_rows(w[0], x.val[0]), second = lower_rows(w[0], x.val[0]);
+    for (int group = 1; group < 4; group++) {
+        first = add_upper_rows(first, w[group], x.val[group]);
+        second = add_lower_rows(second, w[group], x.val[group]);
     }
-    totals[0] = vpadalq_s16(totals[0], upper);
-    totals[1] = vpadalq_s16(totals[1], lower);
+    *upper = vpadalq_s16(*upper, first);
+    *lower = vpadalq_s16(*lower, second);
+}
+
+static inline lanes in_pairs(lanes upper, lanes lower) {
+    int32x4x2_t halves = vuzpq_s32(upper, lower);
+    return add(halves.val[0], halves.val[1]);
+}
+
+static const int8_t *spread_out(const int8_t *inputs, size_t columns, int8_t *out) {
+    for (size_t column = 0; column < columns; column += 16) {
+        for (size_t step = 0; step < EASR_BATCH; step++) {
+            int32x4_t fours = vreinterpretq_s32_s8(vld1q_s8(inputs + step * columns + column));
+            int32x4x2_t twice = vzipq_s32(fours, fours);
+            for (int half = 0; half < 2; half++) {
+                int32x4x2_t again = vzipq_s32(twice.val[half], twice.val[half]);
+                for (int i = 0; i < REPEATS / 2; i++, out += 16)
+                    vst1q_s8(out, vreinterpretq_s8_s32(REPEATS == 4 ? again.val[i] : twice.val[half]));
+            }
+        }
+    }
+    return out;
 }
 
 static void multiply(const easr_matrix *matrix, const int8_t *inputs, int32_t *sums) {
     size_t rows = matrix->rows, columns = matrix->columns;
-    for (size_t row = 0; row < rows; row += 4 * GROUPS) {
+    _Alignas(16) int8_t spread[EASR_BATCH * EASR_MAX_COLUMNS * REPEATS];
+    const int8_t *end = spread_out(inputs, columns, spread);
+    for (size_t row = 0; row < rows; row += 4) {
         const int8_t *weights = matrix->weights + (row - row % EASR_TILE_ROWS) * columns + row % EASR_TILE_ROWS * 4;
-        lanes totals[EASR_BATCH][GROUPS][2] = {{{{0}}}};
-        for (const int8_t *input = inputs; input < inputs + columns; input += 16, weights += 256) {
-            for (size_t i = 0; i < GROUPS; i++) {
-                add_rows(totals[0][i], weights + 16 * i, input);
-                add_rows(totals[1][i], weights + 16 * i, input + columns);
-            }
+        /* Not an array, which GCC would keep in memory on 32-bit ARM. */
+        lanes upper = splat(0), lower = upper, next_upper = upper, next_lower = upper;
+        for (const int8_t *input = spread; input < end; weights += 256) {
+            const int8x16_t w[4] = {vld1q_s8(weights), vld1q_s8(weights + 64), vld1q_s8(weights + 128),
+                                    vld1q_s8(weights + 192)};
+            add_rows(&upper, &lower, w, load_repeated(&input));
+            add_rows(&next_upper, &next_lower, w, load_repeated(&input));
         }
-        for (size_t step = 0; step < EASR_BATCH; step++) {
-            for (size_t i = 0; i < GROUPS; i++) {
-                int32x4x2_t halves = vuzpq_s32(totals[step][i][0], totals[step][i][1]);
-                store(sums + step * rows + row + 4 * i, add(halves.val[0], halves.val[1]));
-            }
-        }
+        store(sums + row, in_pairs(upper, lower));
+        store(sums + rows + row, in_pairs(next_upper, next_lower));
     }
 }
 

@@ -36,3 +36,17 @@ static inline void transpose(lanes rows[LANES]) {
     rows[2] = right.val[0];
     rows[3] = right.val[1];
 }
+
+#if defined(__aarch64__)
+/* One instruction. From the intrinsic, GCC makes two. */
+static inline int8x16x4_t load_64_onwards(const int8_t **from) {
+    int8x16x4_t bytes;
+#if defined(__GNUC__) && !defined(__clang__)
+    __asm__("ld1 {%S0.16b - %V0.16b}, [%1], #64" : "=w"(bytes), "+r"(*from) : "m"(*(const int8_t(*)[64]) * from));
+#else
+    bytes = vld1q_s8_x4(*from);
+    *from += 64;
+#endif
+    return bytes;
+}
+#endif

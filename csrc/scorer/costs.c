@@ -56,9 +56,14 @@ easr_frame_summary easr_costs_step(easr_phone_loop *loop, const int32_t *scores_
     for (uint32_t unit = 0; unit < n_units; unit++)
         units[unit] = (int16_t)easr_min((best >> 6) - (scores_q12[unit] >> 6), ceiling);
     easr_frame_summary summary = {.speech = units[0]};
-    for (uint32_t state = 0, unit = 1; state < EASR_STATES_PER_PHONE * header->n_phones; state++) {
+    const int16_t *unit = units + 1;
+    for (size_t state = 0, n_states = EASR_STATES_PER_PHONE * header->n_phones; state < n_states; state++) {
+        /* The runs are short and none is empty. Taking both ends at once keeps a compiler from vectorising them. */
+        const int16_t *end = units + loop->ends[state], *last = end - 1;
         int32_t lowest = ceiling;
-        for (; unit < loop->ends[state]; unit++) lowest = easr_min(lowest, units[unit]);
+        do lowest = easr_min(lowest, easr_min(*unit, *last));
+        while (++unit <= --last);
+        unit = end;
         states[state] = (int16_t)lowest;
         summary.blur += lowest < NEAR_BEST;
     }

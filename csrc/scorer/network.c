@@ -101,10 +101,8 @@ static const int8_t *with_past(const easr_layer *layer, const int8_t *inputs, in
 }
 
 static const int32_t *apply(easr_network *network, const easr_layer *layer, const int8_t *gathered) {
-    uint32_t rows = layer->matrix.rows;
     network->kernels->multiply(&layer->matrix, gathered, network->sums);
-    for (int32_t *sums = network->sums; sums < network->sums + EASR_BATCH * rows; sums += rows)
-        network->kernels->rescale(sums, layer->biases, layer->scales, layer->header->floor, rows);
+    network->kernels->rescale(network->sums, layer->biases, layer->scales, layer->header->floor, layer->matrix.rows);
     return network->sums;
 }
 

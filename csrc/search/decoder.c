@@ -1,5 +1,7 @@
 #include "decoder.h"
 
+#define BEAM_SLACK (EASR_NAT / 2)
+
 bool easr_search_options_valid(const easr_search_options *options) {
     return easr_within(options->beam, 1, EASR_COST_DEAD) && options->max_active >= 1 &&
            easr_within(options->grammar_scale_q8, 0, EASR_MAX_GRAMMAR_SCALE_Q8) &&
@@ -52,9 +54,9 @@ static bool survives(const easr_decoder *decoder, uint32_t state, int32_t cost) 
     return cost <= decoder->cutoff || state == decoder->pinned;
 }
 
-static inline void offer(easr_decoder *decoder, const easr_token *token) {
+static inline void offer(easr_decoder *decoder, easr_token *token) {
     easr_token_list *tokens = &decoder->tokens;
-    decoder->cutoff = easr_min(decoder->cutoff, token->cost + decoder->options.beam);
+    decoder->cutoff = easr_min(decoder->cutoff, token->cost + decoder->beam);
     uint16_t *entry = easr_token_entry(&decoder->index, tokens, token->state);
     if (*entry) {
         easr_token_merge(&tokens->items[*entry - 1], token);
@@ -148,6 +150,14 @@ static void follow_epsilons(easr_decoder *decoder) {
     }
 }
 
+static void find_best(easr_decoder *decoder) {
+    const easr_token *best = decoder->tokens.items, *end = best + decoder->tokens.count;
+    int32_t least = INT32_MAX;
+    for (const easr_token *token = best; token < end; token++)
+        if (token->cost < least) least = (best = token)->cost;
+    decoder->best = decoder->tokens.count ? best : NULL;
+}
+
 static void begin_step(easr_decoder *decoder) {
     decoder->tokens.count = decoder->n_pending = decoder->settled = 0;
     decoder->cutoff = EASR_COST_DEAD;
@@ -157,6 +167,7 @@ static void begin_step(easr_decoder *decoder) {
 void easr_decoder_init(easr_decoder *decoder, uint32_t step) {
     decoder->pinned = decoder->options.keep_start ? decoder->graph.start : EASR_NO_STATE;
     decoder->step = step;
+    decoder->beam = decoder->options.beam;
     decoder->base = 0;
     easr_history_reset(&decoder->history);
     begin_step(decoder);
@@ -167,49 +178,80 @@ void easr_decoder_init(easr_decoder *decoder, uint32_t step) {
                         .rival = {EASR_NO_RIVAL, EASR_NO_RECORD, 0}};
     offer(decoder, &start);
     follow_epsilons(decoder);
+    find_best(decoder);
 }
 
-static void emit(easr_decoder *decoder, const easr_token *from, int32_t base, const int16_t *costs) {
+/* `token` is a copy of the one that took the step. */
+static inline void take_step(const easr_decoder *decoder, easr_token *token, uint32_t label, int32_t acoustic) {
+    if (label < decoder->options.n_fillers) {
+        token->word_start = decoder->step;
+        token->word_cost = 0;
+        if (!label) return;
+    } else {
+        token->word_cost = (int32_t)((uint32_t)token->word_cost + (uint32_t)acoustic);
+    }
+    int32_t stretch = easr_clamp(token->stretch + acoustic - decoder->options.stretch_slack, 0, INT16_MAX);
+    token->stretch = (int16_t)stretch;
+    if (stretch > token->worst_stretch) token->worst_stretch = (int16_t)stretch;
+}
+
+/* The inner loop of the engine, so it does what `offer` does without copying the tokens that lose. */
+static inline void emit(easr_decoder *decoder, const easr_token *from, int32_t so_far, const int16_t *costs) {
     const easr_state *state = &decoder->graph.states[from->state];
     const easr_arc *arc = decoder->graph.arcs + state->first_arc + state->n_epsilon;
-    int32_t so_far = easr_min(from->cost - base, EASR_COST_DEAD);
+    easr_token_list *tokens = &decoder->tokens;
     for (const easr_arc *end = decoder->graph.arcs + state[1].first_arc; arc < end; arc++) {
         int32_t acoustic = costs[arc->label], cost = so_far + scaled(decoder, arc->cost) + acoustic;
-        if (!survives(decoder, easr_arc_next(arc), cost)) continue;
-        easr_token token = *from;
-        token.state = easr_arc_next(arc);
-        token.cost = cost;
-        if (arc->label < decoder->options.n_fillers) {
-            token.word_start = decoder->step;
-            token.word_cost = 0;
+        uint32_t next = arc->next_and_kind; /* An emitting arc has no kind. */
+        if (!survives(decoder, next, cost)) continue;
+        uint16_t *entry = easr_token_entry(&decoder->index, tokens, next);
+        if (*entry && !easr_token_beaten(&tokens->items[*entry - 1], cost, from->intent)) {
+            easr_token_note_rival(&tokens->items[*entry - 1], from, cost - tokens->items[*entry - 1].cost);
+            continue;
+        }
+        bool has_room = !*entry && tokens->count < decoder->capacity;
+        easr_token spare, *token = has_room ? &tokens->items[tokens->count++] : &spare;
+        *token = *from;
+        token->state = next;
+        token->cost = cost;
+        take_step(decoder, token, arc->label, acoustic);
+        decoder->cutoff = easr_min(decoder->cutoff, cost + decoder->beam);
+        if (has_room) {
+            *entry = (uint16_t)tokens->count;
+            push_pending(decoder, next);
+        } else if (*entry) {
+            easr_token_merge(&tokens->items[*entry - 1], token);
         } else {
-            token.word_cost = easr_clamp(token.word_cost + acoustic, -EASR_COST_DEAD, EASR_COST_DEAD);
+            offer(decoder, token);
         }
-        if (arc->label) {
-            token.stretch =
-                (int16_t)easr_clamp(token.stretch + acoustic - decoder->options.stretch_slack, 0, INT16_MAX);
-            token.worst_stretch = (int16_t)easr_max(token.worst_stretch, token.stretch);
-        }
-        offer(decoder, &token);
     }
 }
 
 void easr_decoder_advance(easr_decoder *decoder, const int16_t *costs) {
-    if (decoder->tokens.count > decoder->options.max_active)
-        easr_tokens_keep_best(&decoder->tokens, decoder->options.max_active, decoder->pinned);
-    const easr_token *best = easr_decoder_best(decoder);
+    const easr_token *best = decoder->best;
+    int32_t beam = decoder->beam = decoder->options.beam;
+    if (decoder->tokens.count > decoder->options.max_active) {
+        /* What the count allows now is also about what will be kept of the next step. */
+        beam = easr_min(beam, easr_tokens_cost_at_rank(&decoder->tokens, decoder->options.max_active) - best->cost);
+        decoder->beam = easr_min(beam + BEAM_SLACK, decoder->beam);
+    }
     easr_token_list from = decoder->tokens;
     decoder->tokens = decoder->previous;
     decoder->previous = from;
     decoder->step++;
     begin_step(decoder);
     if (!best) return;
-    decoder->base += best->cost;
-    emit(decoder, best, best->cost, costs); /* First, for a tight cutoff from the start. */
+    int32_t base = best->cost;
+    decoder->base += base;
+    /* The best first, for a tight cutoff from the start. */
+    easr_token first = *best;
+    from.items[best - from.items] = from.items[0];
+    from.items[0] = first;
     for (const easr_token *token = from.items; token < from.items + from.count; token++)
-        if (token != best && (token->cost - best->cost <= decoder->options.beam || token->state == decoder->pinned))
-            emit(decoder, token, best->cost, costs);
+        if (token->cost - base <= beam || token->state == decoder->pinned)
+            emit(decoder, token, easr_min(token->cost - base, EASR_COST_DEAD), costs);
     follow_epsilons(decoder);
+    find_best(decoder);
 }
 
 const easr_token *easr_decoder_token_at(const easr_decoder *decoder, uint32_t state) {
@@ -217,12 +259,7 @@ const easr_token *easr_decoder_token_at(const easr_decoder *decoder, uint32_t st
     return place ? &decoder->tokens.items[place - 1] : NULL;
 }
 
-const easr_token *easr_decoder_best(const easr_decoder *decoder) {
-    const easr_token *best = NULL, *end = decoder->tokens.items + decoder->tokens.count;
-    for (const easr_token *token = decoder->tokens.items; token < end; token++)
-        if (!best || token->cost < best->cost) best = token;
-    return best;
-}
+const easr_token *easr_decoder_best(const easr_decoder *decoder) { return decoder->best; }
 
 bool easr_decoder_best_final(const easr_decoder *decoder, easr_token *best) {
     bool found = false;

@@ -31,7 +31,8 @@ typedef struct {
     easr_history history;
     uint32_t *pending, n_pending; /* A heap of the states whose epsilon arcs are still to be followed. */
     uint32_t settled;             /* States below this have had theirs followed. */
-    int32_t cutoff;
+    const easr_token *best;
+    int32_t beam, cutoff; /* Of the step under way. */
     uint32_t step;
     int64_t base; /* What re-basing has taken off the tokens' costs. */
     uint32_t token_overflows, history_overflows;

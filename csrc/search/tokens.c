@@ -28,6 +28,8 @@ static int32_t cost_at_rank(const easr_token_list *list, uint32_t *rank) {
     return low;
 }
 
+int32_t easr_tokens_cost_at_rank(const easr_token_list *list, uint32_t rank) { return cost_at_rank(list, &rank); }
+
 int32_t easr_tokens_keep_best(easr_token_list *list, uint32_t count, uint32_t pinned) {
     uint32_t ties = count, kept = 0;
     int32_t limit = cost_at_rank(list, &ties);

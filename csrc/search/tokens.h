@@ -54,24 +54,34 @@ static inline uint16_t *easr_token_entry(const easr_token_index *index, const ea
 
 void easr_token_index_rebuild(easr_token_index *index, const easr_token_list *list);
 
+/* Counted from 1. */
+int32_t easr_tokens_cost_at_rank(const easr_token_list *list, uint32_t rank);
+
 /* Keeps the `count` cheapest, and the one at state `pinned` besides. Returns the highest cost among those `count`. */
 int32_t easr_tokens_keep_best(easr_token_list *list, uint32_t count, uint32_t pinned);
 
-/* Two paths meet in a state: keeps the better, and remembers how near the other came if it means something else. */
-static inline void easr_token_merge(easr_token *held, const easr_token *arrived) {
-    bool replace = arrived->cost < held->cost || (arrived->cost == held->cost && arrived->intent < held->intent);
-    const easr_token *winner = replace ? arrived : held, *loser = replace ? held : arrived;
-    int32_t behind = loser->cost - winner->cost;
-    easr_rival offered = {EASR_NO_RIVAL, loser->history, winner->parts}, rival = winner->rival;
+/* Two paths meet in a state: remembers how near the worse came, `behind` the better, if it means something else. */
+static inline void easr_token_note_rival(easr_token *winner, const easr_token *loser, int32_t behind) {
+    if (behind >= winner->rival.behind) return;
     if (winner->meaning == loser->meaning) {
-        offered = loser->rival;
-        behind += offered.behind;
-    } else if (winner->wording == loser->wording) {
-        behind = EASR_NO_RIVAL;
+        if ((behind += loser->rival.behind) < winner->rival.behind)
+            winner->rival = (easr_rival){(int16_t)behind, loser->rival.history, loser->rival.own_parts};
+    } else if (winner->wording != loser->wording) {
+        winner->rival = (easr_rival){(int16_t)behind, loser->history, winner->parts};
     }
-    if (behind < rival.behind) rival = (easr_rival){(int16_t)behind, offered.history, offered.own_parts};
-    if (replace) *held = *arrived;
-    held->rival = rival;
+}
+
+static inline bool easr_token_beaten(const easr_token *held, int32_t cost, uint16_t intent) {
+    return cost < held->cost || (cost == held->cost && intent < held->intent);
+}
+
+static inline void easr_token_merge(easr_token *held, easr_token *arrived) {
+    if (easr_token_beaten(held, arrived->cost, arrived->intent)) {
+        easr_token_note_rival(arrived, held, held->cost - arrived->cost);
+        *held = *arrived;
+    } else {
+        easr_token_note_rival(held, arrived, arrived->cost - held->cost);
+    }
 }
 
 #endif

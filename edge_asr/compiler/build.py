@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from ..config.file import Recipe
 from ..config.grammar import Grammar
@@ -20,6 +20,7 @@ MOST_LABELS = 65535
 # How far back the engine must remember to take a second look at a sentence, by the most words that it may have.
 PAST_STEPS = ((2, 128), (5, 256))
 LONGEST_PAST = 512
+FEW_WORDS = 100
 Key = TypeVar("Key")
 
 
@@ -58,9 +59,15 @@ class _Compiler:
         self.n_states, self.n_arcs = self.n_states + units.n_states, self.n_arcs + len(units.rows)
         return sections.graph(units, self.label_id)
 
+    def breadth(self) -> float:
+        """Where many words may come in one place, more hypotheses are needed until they part."""
+        widest = max(map(len, self.sentences.commands.acceptor.arcs)) if self.sentences.commands else 0
+        return min(max(widest / FEW_WORDS, 1) ** 0.3, 3)
+
     def settings(self) -> bytes:
         grammar, settings, commands = self.grammar, self.model.settings, self.sentences.commands
-        settings = replace(settings, command_search=replace(settings.command_search, **grammar.search))  # type: ignore[arg-type]
+        search: dict[str, Any] = {"max_active": settings.command_search.max_active * self.breadth(), **grammar.search}
+        settings = replace(settings, command_search=replace(settings.command_search, **search))
         fitting = (steps for words, steps in PAST_STEPS if not commands or commands.most_words <= words)
         sensitivity = 0.5 if grammar.sensitivity.default is None else grammar.sensitivity.default
         return sections.settings(settings, sensitivity, next(fitting, LONGEST_PAST))

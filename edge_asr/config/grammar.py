@@ -29,7 +29,7 @@ BLOCK_KEYS = ("sentences", "slots", "lists", "expansion_rules", "requires_contex
               "metadata", "required_keywords", "settings")  # fmt: skip
 RANGE_KEYS = ("from", "to", "step", "say", "type", "fractions", "multiplier", "digits", "words", "words_language")
 WAYS_TO_SAY = ("cardinal", "ordinal", "digits")
-SEARCH_LIMITS = {"beam": (1, 500), "max_active": (1, 512), "grammar_scale": (0, 16), "word_penalty": (-100, 100)}
+SEARCH_LIMITS = {"beam": (1, 500), "max_active": (1, 384), "grammar_scale": (0, 16), "word_penalty": (-100, 100)}
 LARGEST_NUMBER = 999_999_999
 MOST_INTENTS = 1024
 

@@ -8,7 +8,7 @@ from .evaluation import Evaluation, Outcome, Setting
 
 SWEEP = {
     "sensitivity": (0.1, 0.3, 0.5, 0.7, 0.9),
-    "beam": (20, 30, 40, 60),
+    "beam": (20, 30, 45, 60),
     "grammar_scale": (0.5, 1, 2, 3),
     "word_penalty": (-2, 0, 2, 4),
 }

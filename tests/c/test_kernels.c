@@ -23,7 +23,7 @@ static void check_multiply(const easr_kernels *kernels, uint32_t rows, uint32_t 
 }
 
 static void check_rescale_and_narrow(const easr_kernels *kernels) {
-    enum { COUNT = 48 };
+    enum { ROWS = 48, COUNT = EASR_BATCH * ROWS };
     int32_t sums[COUNT], before[COUNT], biases[COUNT], scales[COUNT], floor = random_bits() & 1 ? 0 : -(1 << 23);
     int32_t skip = random_between(0, 1 << 16) >> random_between(0, 16), offset = random_between(-(1 << 17), 1 << 17);
     int8_t bytes[COUNT], skipped[COUNT];
@@ -33,10 +33,11 @@ static void check_rescale_and_narrow(const easr_kernels *kernels) {
         scales[i] = random_between(0, (1 << 30) - 1) >> random_between(0, 12);
         bytes[i] = skipped[i] = (int8_t)random_between(-128, 127);
     }
-    kernels->rescale(sums, biases, scales, floor, COUNT);
+    kernels->rescale(sums, biases, scales, floor, ROWS);
     kernels->narrow(sums, skip, offset, bytes, COUNT);
     for (int i = 0; i < COUNT; i++) {
-        CHECK(sums[i] == ((int64_t)easr_clamp(before[i] + biases[i], floor, (1 << 23) - 1) * scales[i]) >> 23);
+        CHECK(sums[i] ==
+              ((int64_t)easr_clamp(before[i] + biases[i % ROWS], floor, (1 << 23) - 1) * scales[i % ROWS]) >> 23);
         CHECK(bytes[i] == easr_clamp((sums[i] + skipped[i] * skip + offset) >> 10, -128, 127));
     }
 }
