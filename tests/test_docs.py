@@ -1,11 +1,16 @@
 """The manual's examples work, and its links lead somewhere."""
 
+import os
 import re
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
+import soundfile
 import yaml
 
-from .support import COMMANDS, HOME, LIGHT_ON, ROOT, run, scene
+from .support import COMMANDS, HOME, LIGHT_ON, RATE, ROOT, compiled, run, scene
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), *sorted((ROOT / "models").glob("*/README.md"))]
 
@@ -26,8 +31,19 @@ def test_a_configuration_is_valid(text, tmp_path):
 def test_a_program_runs(text, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "home.yaml").write_text(HOME)
-    exec(text, {"pcm": scene("computer", "light_on")})
+    (tmp_path / "home.easr").write_bytes(compiled(HOME).bundle)
+    exec(text, {"pcm": scene("computer", "light_on"), "bundle_path": tmp_path / "home.easr"})
     assert capsys.readouterr().out == "{} {}\n".format(*LIGHT_ON[1:])
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if "```console" in page.read_text()], ids=lambda page: page.name)
+def test_a_pages_commands_run_in_order(page, tmp_path):
+    for name in ("on", "off"):
+        soundfile.write(tmp_path / f"{name}.wav", scene(0.5, f"light_{name}", 0.5), RATE)
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    for line in ["edge-asr init", *re.findall(r"(?m)^\$ (.*)", page.read_text())]:
+        done = subprocess.run(line, shell=True, cwd=tmp_path, env=environment, capture_output=True, text=True)
+        assert (done.returncode, done.stderr) == (0, ""), line
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

@@ -50,7 +50,7 @@ typedef struct {
 
 /* A result must pass four tests. Each is a logistic function of the same measures, and confidence is their product. */
 enum { EASR_TEST_FIT, EASR_TEST_RIVAL, EASR_TEST_ALONE, EASR_TEST_LISTED, EASR_TESTS };
-#define EASR_MEASURES 17
+#define EASR_MEASURES 16
 
 typedef struct {
     int32_t caps[EASR_MEASURES];

@@ -31,7 +31,6 @@ void easr_measures(const easr_evidence *evidence, int32_t *out) {
         evidence->voice / steps,
         evidence->faintest_word,
         evidence->decoy,
-        evidence->other_decoys,
     };
     memcpy(out, measures, sizeof measures);
 }

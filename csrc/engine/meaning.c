@@ -108,7 +108,7 @@ easr_verdict easr_read_meaning(const easr_shared *shared, const easr_decoder *de
     easr_evidence unrivalled = event->evidence;
     unrivalled.rival = EASR_NO_RIVAL;
     if (easr_judge_evidence(judge, &unrivalled).confidence)
-        easr_decoy_margins(shared, decoder, token->history, own.decoy_margins, &event->evidence);
+        event->evidence.decoy = easr_decoy_margins(shared, decoder, token->history, own.decoy_margins);
     if (!read_on(&own, decoder, token->history, 0)) return (easr_verdict){0, EASR_REASON_TOO_LONG};
     event->has_rival = token->rival.behind != EASR_NO_RIVAL && read_on(&rival, decoder, token->rival.history, 0) &&
                        read_on(&rival, decoder, token->history, token->rival.own_parts);

@@ -5,7 +5,6 @@
 #define MARGIN_STEPS 3 /* Beyond the word's ends, which the search placed to suit the listed word. */
 #define LONGEST_WORD 64
 #define FAR 16000
-#define CLEAR (12 * EASR_NAT)
 
 typedef struct {
     uint32_t first, count;
@@ -67,11 +66,10 @@ static int32_t margin_of(easr_scorer *scorer, const easr_decoy_word *word, stret
     return easr_clamp(ends[1] - ends[0], -FAR, FAR);
 }
 
-void easr_decoy_margins(const easr_shared *shared, const easr_decoder *decoder, uint16_t last,
-                        int16_t margins[EASR_MAX_WORDS], easr_evidence *evidence) {
+int32_t easr_decoy_margins(const easr_shared *shared, const easr_decoder *decoder, uint16_t last,
+                           int16_t margins[EASR_MAX_WORDS]) {
     const easr_record *path[EASR_MAX_PATH];
     int32_t length = easr_decoder_path(decoder, last, path, EASR_MAX_PATH), n_words = 0, least = EASR_NO_RIVAL;
-    int32_t total = 0, n_judged = 0;
     for (int32_t i = 0; i < length && n_words < EASR_MAX_WORDS; i++)
         if (path[i]->kind == EASR_LABEL_WORD) path[n_words++] = path[i];
     for (int32_t i = 0; i < n_words; i++) {
@@ -85,9 +83,6 @@ void easr_decoy_margins(const easr_shared *shared, const easr_decoder *decoder, 
         bool judged = word->n_decoys && remembered && (!word->minor || n_words == 1);
         margins[i] = (int16_t)(judged ? margin_of(shared->scorer, word, steps) : EASR_NO_RIVAL);
         least = easr_min(least, margins[i]);
-        total += judged ? easr_clamp(margins[i], -CLEAR, CLEAR) : 0;
-        n_judged += judged;
     }
-    evidence->decoy = least;
-    evidence->other_decoys = n_judged > 1 ? (total - easr_clamp(least, -CLEAR, CLEAR)) / (n_judged - 1) : 0;
+    return least;
 }

@@ -6,8 +6,8 @@
 
 #include "result.h"
 
-/* Writes for each word of the path how much more its best decoy costs, or EASR_NO_RIVAL, and sums them up. */
-void easr_decoy_margins(const easr_shared *shared, const easr_decoder *decoder, uint16_t last,
-                        int16_t margins[EASR_MAX_WORDS], easr_evidence *evidence);
+/* Writes for each word of the path how much more its best decoy costs, or EASR_NO_RIVAL, and returns the least. */
+int32_t easr_decoy_margins(const easr_shared *shared, const easr_decoder *decoder, uint16_t last,
+                           int16_t margins[EASR_MAX_WORDS]);
 
 #endif

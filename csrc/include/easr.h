@@ -108,10 +108,9 @@ typedef struct {
     int32_t worst_word;    /* The highest cost for each phone in one word. */
     int32_t worst_stretch; /* The highest cost of any run of steps, in a word or between two. */
     int32_t rival;         /* How much more the best sentence with another meaning costs. */
-    int32_t decoy;        /* How much more the nearest unlisted word costs than a word of the sentence, at the least. */
-    int32_t other_decoys; /* The mean of that for the other words, which tells a wrong word from an accent. */
-    int32_t blur;         /* The number of phone states that fit nearly as well as the best, summed over the steps. */
-    int32_t voice;        /* How much speech there was in the words. */
+    int32_t decoy; /* How much more the nearest unlisted word costs than a word of the sentence, at the least. */
+    int32_t blur;  /* The number of phone states that fit nearly as well as the best, summed over the steps. */
+    int32_t voice; /* How much speech there was in the words. */
     int32_t faintest_word; /* The least of that for each step in one word. */
     int32_t before, after; /* How much clear speech there was next to the sentence. */
 } easr_evidence;

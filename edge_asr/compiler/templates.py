@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import NamedTuple
 
 from hassil import expression as syntax
@@ -46,6 +47,7 @@ class _Expander:
     def __init__(self, network: Network, vocabulary: Vocabulary, block: Block) -> None:
         self.network, self.vocabulary, self.block, self.scope = network, vocabulary, block, block.scope
         self.inside: list[str] = []
+        self._parsed = cache(_parse)  # A rule may be used a great many times.
 
     def join(self, ends: list[Loose]) -> int:
         """Ends the words under way, and brings their paths together."""
@@ -64,7 +66,7 @@ class _Expander:
         return self.scope.rules[name]
 
     def template(self, template: Text, ends: list[Loose]) -> list[Loose]:
-        return self.expand(_parse(template), ends, template)
+        return self.expand(self._parsed(template), ends, template)
 
     def expand(self, item: syntax.Expression, ends: list[Loose], origin: Text) -> list[Loose]:
         self.network.spend(len(ends))

@@ -13,10 +13,11 @@ from typing import NamedTuple
 
 from ..graphs.labels import NAT, WILDCARD, Kind, Label
 from .acceptor import Acceptor, Builder, optimised
-from .network import Network, Tags
+from .network import Network, Tags, TooLargeError
 from .spelling import Words
 
 MOST_CLASHES = 20
+MOST_WORK = 200_000  # States in all the subsets that are entered.
 Subset = tuple[int, ...]
 
 
@@ -48,6 +49,7 @@ class Arrival(NamedTuple):
 class WordGraph:
     def __init__(self, network: Network, skip_words: list[Words], skip_cost: int, weighted: bool) -> None:
         self._network, self._weighted = network, weighted
+        self._work = 0
         self._skips = [[Label(Kind.WORD, word, skip_cost) for word in words] for words in skip_words if words]
         self._closures: dict[int, list[tuple[int, Tags]]] = {}
         self._builder = Builder()
@@ -104,7 +106,9 @@ class WordGraph:
                 elif sorted(so_far) != sorted(example.tags[state]):
                     self._report(words, state, example.tags[state], so_far)
         subset = tuple(arrivals)
-        self._network.spend(1 + len(subset))
+        self._work += 1 + len(subset)
+        if self._work > MOST_WORK:
+            raise TooLargeError
         if subset not in self._numbers:
             self._numbers[subset] = len(self._numbers)
             self._waiting.append((subset, example))

@@ -8,7 +8,7 @@ FORMAT = 1
 # In the order of `measures` in csrc/engine/confidence.c.
 MEASURES = (
     "one", "phones", "steps_per_phone", "cost", "cost_per_phone", "worst_word", "worst_stretch", "rival", "before",
-    "after", "blur", "cost_per_step", "brevity", "voice", "faintest_word", "decoy", "other_decoys",
+    "after", "blur", "cost_per_step", "brevity", "voice", "faintest_word", "decoy",
 )  # fmt: skip
 TESTS = ("fit", "rival", "alone", "listed")
 

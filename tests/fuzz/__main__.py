@@ -52,7 +52,7 @@ def build():
     scene("light_on")[:16000].tofile(FOLDER / "seed.raw")
     sources = [ROOT / "csrc" / word for word in (ROOT / "csrc/sources.mk").read_text().split() if word.endswith(".c")]
     includes = [f"-I{ROOT}/csrc", f"-I{ROOT}/edge_asr/binding"]
-    flags = [*SANITIZERS.replace("-no-link", "").split(), "-march=native", *includes]
+    flags = [*SANITIZERS.replace("-no-link", "").split(), "-march=native", "-fno-sanitize-coverage=trace-cmp", *includes]
     subprocess.run(["clang", *flags, ROOT / "tests/fuzz/bundle.c", *sources, "-o", FOLDER / "fuzz-bundle"], check=True)
     shutil.copytree(ROOT / "edge_asr", package / "edge_asr", dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.so"))
     options = ["--quiet", "build_ext", "--build-lib", package, "--build-temp", FOLDER / "objects"]
@@ -64,7 +64,7 @@ def build():
 def main():
     package, limits = (
         build(),
-        [f"-max_total_time={sys.argv[1]}", "-timeout=120", "-max_len=1500", "-print_final_stats=1"],
+        [f"-max_total_time={sys.argv[1]}", "-timeout=120", "-max_len=1500", "-len_control=20", "-print_final_stats=1"],
     )
     runtime = Path(atheris.path()) / "asan_with_fuzzer.so"
     sanitized = {
@@ -87,4 +87,5 @@ def main():
     return any(process.returncode for process in running.values())
 
 
-sys.exit(main())
+if __name__ == "__main__":
+    sys.exit(main())

@@ -85,7 +85,8 @@ def test_best_paths_equal_those_of_decode_faster_mapped(system, ours):
 
 
 def test_the_ten_best_equal_those_of_latgen_faster_mapped(system, ours):
-    tool("latgen-faster-mapped", *KALDI, f"--lattice-beam={LATTICE_BEAM}", *INPUTS, "ark,t:theirs.lat", cwd=system)
+    # Here each unit is a phone, so determinizing by phones first would keep every alignment.
+    tool("latgen-faster-mapped", *KALDI, f"--lattice-beam={LATTICE_BEAM}", "--phone-determinize=false", *INPUTS, "ark,t:theirs.lat", cwd=system)
     assert_same_ten_best(ten_best(system, "theirs.lat"), ours)
     _, rows, _ = run("rescore", "theirs.lat", "--symbols", "words.txt", "--nbest", 10, cwd=system)
     assert_same_ten_best({row["name"]: {one["text"]: one["cost"] for one in row["alternatives"]} for row in rows}, ours)
