@@ -33,7 +33,9 @@ def cache_folder() -> Path:
 
 def _digest(recipe: Recipe) -> str:
     package = Path(__file__).parent
-    compiler = sorted(path for part in ("compiler", "config", "graphs", "model") for path in (package / part).glob("*.py"))
+    compiler = sorted(
+        path for part in ("compiler", "config", "graphs", "model") for path in (package / part).glob("*.py")
+    )
     digest = hashlib.sha256(recipe.grammar.source.encode())
     for path in [*(model_file(recipe.model, name) for name in OWN_FILES + SHARED_FILES), *compiler]:
         with path.open("rb") as file:  # In pieces, or a daemon's heap would keep the room that the dictionary took.

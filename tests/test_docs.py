@@ -36,7 +36,9 @@ def test_a_program_runs(text, tmp_path, monkeypatch, capsys):
     assert capsys.readouterr().out == "{} {}\n".format(*LIGHT_ON[1:])
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if "```console" in page.read_text()], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if "```console" in page.read_text()], ids=lambda page: page.name
+)
 def test_a_pages_commands_run_in_order(page, tmp_path):
     for name in ("on", "off"):
         soundfile.write(tmp_path / f"{name}.wav", scene(0.5, f"light_{name}", 0.5), RATE)

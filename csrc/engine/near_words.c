@@ -9,6 +9,7 @@
 typedef struct {
     uint32_t first, count;
     const uint16_t *before, *after; /* The nearest states of the words on either side, or NULL. */
+    bool leads;                     /* It is the first of several, so a wake phrase may end in its margin. */
 } stretch;
 
 /* The cost of what is not the word: silence, or the near end of its neighbour. Beyond the word's own steps, the
@@ -51,6 +52,7 @@ static int32_t margin_of(easr_scorer *scorer, const easr_decoy_word *word, stret
         const int16_t *costs = easr_recall_next(&recall);
         int32_t before = beside(costs, steps.before, step < MARGIN_STEPS), best = FAR;
         int32_t after = beside(costs, steps.after, step + MARGIN_STEPS >= steps.count);
+        if (steps.leads && step < MARGIN_STEPS) before = easr_min(before, 0);
         const easr_candidate *candidate = easr_first_candidate(word);
         int16_t *path = paths;
         for (int32_t i = 0; i < n_candidates; i++, candidate = easr_next_candidate(candidate)) {
@@ -74,7 +76,7 @@ int32_t easr_decoy_margins(const easr_shared *shared, const easr_decoder *decode
         if (path[i]->kind == EASR_LABEL_WORD) path[n_words++] = path[i];
     for (int32_t i = 0; i < n_words; i++) {
         const easr_decoy_word *word = easr_decoys_of(shared->decoys, path[i]->label);
-        stretch steps = {.first = path[i]->start - MARGIN_STEPS};
+        stretch steps = {.first = path[i]->start - MARGIN_STEPS, .leads = !i && n_words > 1};
         int32_t age = easr_since(decoder->step, steps.first);
         steps.count = (uint32_t)easr_min(easr_since(path[i]->end + MARGIN_STEPS, steps.first), age);
         if (i) steps.before = easr_decoys_of(shared->decoys, path[i - 1]->label)->tail;

@@ -42,9 +42,9 @@ WAKE_CAPS = {"phones": 12.0, "steps_per_phone": 4.0, "before": 20.0}
 # The trials hold far more traps than real use does, and their phrases are made of words that talk is full of.
 # These set how much a wrong result weighs in the fit, and so how strict the default sensitivity is.
 # One extra word may be "don't", and a room is noisy for hours where a trial is for seconds.
-WRONG_COMMAND_WEIGHTS = defaultdict(lambda: 0.2, {"listed": 0.8, "close word": 1.3, "extra words": 0.7, "noise": 3.0})
+WRONG_COMMAND_WEIGHTS = defaultdict(lambda: 0.3, {"listed": 0.8, "close word": 1.3, "extra words": 0.7, "noise": 3.0})
 HALF_PHRASE_WEIGHT = 1.0
-HOURS_OF_TALK_FOR_EACH_WAKE = 0.025
+HOURS_OF_TALK_FOR_EACH_WAKE = 0.035
 # Lets through all that any fitted judge could accept, and little else, since each event restarts the spotter.
 LENIENT_WAKE = Judge({}, {"fit": {"one": -3, "phones": 0.3, "cost": -0.2}})
 

@@ -20,7 +20,7 @@ MAX_WEIGHT = 63
 NO_FLOOR = -(1 << 23)
 INPUT_STEP = INPUT_LIMIT / 127
 PRIOR_SHARE = 1.0
-SILENCE_BONUS = 3.0
+SILENCE_BONUS = 2.0
 GATE_OPENS_AT = 0.85  # The chance of speech in one step.
 Vector = NDArray[np.float64]
 

@@ -52,7 +52,12 @@ def build():
     scene("light_on")[:16000].tofile(FOLDER / "seed.raw")
     sources = [ROOT / "csrc" / word for word in (ROOT / "csrc/sources.mk").read_text().split() if word.endswith(".c")]
     includes = [f"-I{ROOT}/csrc", f"-I{ROOT}/edge_asr/binding"]
-    flags = [*SANITIZERS.replace("-no-link", "").split(), "-march=native", "-fno-sanitize-coverage=trace-cmp", *includes]
+    flags = [
+        *SANITIZERS.replace("-no-link", "").split(),
+        "-march=native",
+        "-fno-sanitize-coverage=trace-cmp",
+        *includes,
+    ]
     subprocess.run(["clang", *flags, ROOT / "tests/fuzz/bundle.c", *sources, "-o", FOLDER / "fuzz-bundle"], check=True)
     shutil.copytree(ROOT / "edge_asr", package / "edge_asr", dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.so"))
     options = ["--quiet", "build_ext", "--build-lib", package, "--build-temp", FOLDER / "objects"]

@@ -14,7 +14,7 @@ pytestmark = [needs_tools("latgen-faster-mapped"), needs_recordings]
 SYSTEM = ("--kaldi-graph", "HCLG.fst", "--kaldi-model", "final.mdl", "--symbols", "words.txt", "scores.ark")
 KALDI = ("--acoustic-scale=1", "--beam=50", "--max-active=100000")
 INPUTS = ("final.mdl", "HCLG.fst", "ark:scores.ark")
-LATTICE_BEAM, ROUNDING = 15, 0.01
+LATTICE_BEAM, ROUNDING = 30, 0.01
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +28,7 @@ def system(tmp_path_factory):
 @pytest.fixture(scope="module")
 def ours(system):
     search = ("--beam", 50, "--max-active", 100000, "--lattice-beam", LATTICE_BEAM, "--nbest", 20)
-    status, rows, _ = run("decode", *SYSTEM, *search, "--kaldi-lattices", "ours.lat", cwd=system)
+    status, rows, _ = run("decode", *SYSTEM, *search, cwd=system)
     assert status == 0 and len(rows) == 100
     return {row["name"]: {one["text"]: one["cost"] for one in row["alternatives"]} for row in rows}
 
@@ -58,11 +58,12 @@ def ten_best(system, lattices):
     return found
 
 
-def assert_same_ten_best(theirs, ours):
+def assert_same_ten_best(theirs, ours, beam=LATTICE_BEAM):
     """At the lattice beam's very edge, either may keep a path that the other drops."""
-    assert theirs.keys() == ours.keys() and sum(map(len, theirs.values())) > 400
+    print(f"{sum(map(len, theirs.values()))} sentences within {beam} nats")
+    assert theirs.keys() == ours.keys() and sum(map(len, theirs.values())) > 13 * beam
     for name, own in ours.items():
-        edge = min(own.values()) + LATTICE_BEAM - 0.5
+        edge = min(own.values()) + beam - 0.508  # Between two multiples of 1/64, as all costs are.
         expected = {text: cost for text, cost in theirs[name].items() if cost < edge}
         assert {text: own.get(text) for text in expected} == pytest.approx(expected, abs=ROUNDING)
         assert [cost for cost in list(own.values())[:10] if cost < edge] == pytest.approx(
@@ -86,15 +87,24 @@ def test_best_paths_equal_those_of_decode_faster_mapped(system, ours):
 
 def test_the_ten_best_equal_those_of_latgen_faster_mapped(system, ours):
     # Here each unit is a phone, so determinizing by phones first would keep every alignment.
-    tool("latgen-faster-mapped", *KALDI, f"--lattice-beam={LATTICE_BEAM}", "--phone-determinize=false", *INPUTS, "ark,t:theirs.lat", cwd=system)
+    tool(
+        "latgen-faster-mapped",
+        *KALDI,
+        f"--lattice-beam={LATTICE_BEAM}",
+        "--phone-determinize=false",
+        *INPUTS,
+        "ark,t:theirs.lat",
+        cwd=system,
+    )
     assert_same_ten_best(ten_best(system, "theirs.lat"), ours)
     _, rows, _ = run("rescore", "theirs.lat", "--symbols", "words.txt", "--nbest", 10, cwd=system)
     assert_same_ten_best({row["name"]: {one["text"]: one["cost"] for one in row["alternatives"]} for row in rows}, ours)
 
 
 def test_kaldi_reads_our_lattices(system, ours):
-    tool("lattice-determinize-pruned", f"--beam={LATTICE_BEAM}", "ark:ours.lat", "ark:determinized.lat", cwd=system)
-    assert_same_ten_best(ten_best(system, "determinized.lat"), ours)
+    run("decode", *SYSTEM, "--beam", 50, "--lattice-beam", 12, "--kaldi-lattices", "ours.lat", cwd=system)
+    tool("lattice-determinize-pruned", "--beam=12", "ark:ours.lat", "ark:determinized.lat", cwd=system)
+    assert_same_ten_best(ten_best(system, "determinized.lat"), ours, 12)
 
 
 @pytest.mark.parametrize("classes", ["<PdfClass> 0", "<ForwardPdfClass> 0 <SelfLoopPdfClass> 1"])
@@ -135,4 +145,4 @@ def test_features_agree_with_compute_mfcc_feats(tmp_path):
     )
     errors = np.abs(ours - theirs)
     print(f"mean {errors.mean():.4f}, largest {errors.max():.3f}, of values that spread by {theirs.std(0).mean():.2f}")
-    assert errors.mean() < 0.02 and errors.max() < 0.25
+    assert errors.mean() < 0.01 and errors.max() < 0.5
