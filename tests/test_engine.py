@@ -259,7 +259,7 @@ def test_a_wildcard_takes_nothing_from_a_listed_sentence_and_is_no_way_in_for_ta
 
 def test_alternatives_are_other_enabled_meanings_and_change_nothing_else():
     config, pcm = (
-        ALIKE.replace("intents: {", "intents: {b: turn on the kitchen night, ") + "\ncontexts: {c: a}",
+        ALIKE.replace("intents: {", "intents: {b: turn on the kitchen lights, ") + "\ncontexts: {c: a}",
         scene(1, "light_on", 2),
     )
     (plain,), (event,) = hear(recognizer(config), pcm), hear(listener := recognizer(config, nbest=6), pcm)

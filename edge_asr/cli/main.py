@@ -1,5 +1,6 @@
 """Exit statuses for every command. A command's module is imported only when it runs, so that starting stays quick."""
 
+import io
 import logging
 import os
 import sys
@@ -24,6 +25,8 @@ def main(arguments: list[str] | None = None) -> int:
         return DONE
     # Nothing here multiplies matrices, and NumPy's idle threads would cost time and memory.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A board's locale may lack the letters of a name.
     (messages := logging.StreamHandler()).setFormatter(_Printable())
     logging.getLogger().addHandler(messages)
     logging.getLogger("edge_asr").setLevel(logging.INFO if sys.stderr.isatty() else logging.NOTSET)

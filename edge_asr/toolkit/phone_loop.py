@@ -12,7 +12,7 @@ from .acoustics import Acoustics
 from .decoder import Decoder, Options
 from .graph import Graph
 
-PHONE_COST = 5
+PHONE_COST = 1
 
 
 class FreePhones:

@@ -115,7 +115,8 @@ class Scenes:
         audio /= np.float32(loudness(audio))
         snr_db = rng.uniform(30, 90) if rng.random() < 0.18 else rng.uniform(2, 28)
         audio += self.surroundings.noise(rng, len(audio)) * np.float32(10 ** (-snr_db / 20))
-        audio *= np.float32(32768 * 10 ** (rng.uniform(-52, -4) / 20))
+        level_db = rng.uniform(-4, 8) if rng.random() < 0.04 else rng.uniform(-52, -4)  # The loudest clip hard.
+        audio *= np.float32(32768 * 10 ** (level_db / 20))
         if rng.random() < 0.1:  # The stream starts late or ends early.
             cut = int(rng.integers(100))
             part = slice(cut) if rng.random() < 0.5 else slice(len(labels) - cut, len(labels))

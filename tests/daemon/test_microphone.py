@@ -67,9 +67,9 @@ def test_signals_for_push_to_talk_and_mute(listening, microphone):
 def test_a_reload_loses_no_audio_and_a_broken_file_changes_nothing(listening, microphone):
     daemon = listening(HOME)
     microphone.play(scene(0.2, "computer", "light_on"))
-    daemon.write(HOME.replace("bedroom", "qqq") + daemon.extra)
+    daemon.write(HOME.replace("bedroom", "灯") + daemon.extra)
     daemon.process.send_signal(signal.SIGHUP)
-    assert "'qqq' is not in the dictionary" in daemon.log.next("old configuration stays")
+    assert "'灯' cannot be read" in daemon.log.next("old configuration stays")
     assert gist(daemon.events(2)) == [WOKEN, LIGHT_ON]
     microphone.play(scene(0.2, "computer", "light_off"))
     daemon.write(HOME.replace("shut_down", "halt") + daemon.extra)
@@ -83,7 +83,7 @@ def test_a_reload_loses_no_audio_and_a_broken_file_changes_nothing(listening, mi
 
 def test_a_list_is_replaced_at_run_time_and_outlasts_a_reload(listening, microphone):
     daemon = listening(COMMANDS)
-    assert "'qqq' is not in" in daemon.request("list", name="room", values=["qqq"])["error"]
+    assert "'灯' cannot be read" in daemon.request("list", name="room", values=["灯"])["error"]
     assert "no list 'rooms'" in daemon.request("list", name="rooms", values=["hall"])["error"]
     assert daemon.request("list", name="room", values=["(Kitchen)", {"in": "bed[room]", "out": 7}])["ok"]
     assert daemon.request("reload")["ok"]

@@ -1,6 +1,6 @@
 """Fuzzes the four parsers side by side, under ASan and UBSan. It needs clang. usage: python -m tests.fuzz SECONDS
 
-Findings are left in build/fuzz. Each goes into tests/fuzz/test_findings.py with its fix.
+Findings are left in build/fuzz. Make each a test, with its fix.
 """
 
 import os
