@@ -87,6 +87,13 @@ def offered(
     ]
 
 
+def _binned(pairs: list[tuple[float, bool]]) -> Any:
+    """For each bin: the mean confidence, the share that is right, and its share of the results."""
+    sure, ok = np.array(pairs).T
+    bins = np.minimum(sure * BINS, BINS - 1).astype(int)
+    return np.array([[sure[bins == b].mean(), ok[bins == b].mean(), np.mean(bins == b)] for b in np.unique(bins)])
+
+
 def draw(referee: Any, words: dict[str, Any], picture: Path) -> None:
     figure = Figure((13, 4), layout="constrained")
     noise, waking, reliability = figure.subplots(1, 3)
@@ -106,16 +113,15 @@ def draw(referee: Any, words: dict[str, Any], picture: Path) -> None:
         waking.annotate(f"  {sensitivity}", (point["false_per_hour"], point["missed"]))
     waking.set(title="Wake phrases, by sensitivity", xlabel="false wakes for each phrase and hour", ylabel="missed, %")
 
-    print("\n| Results | Expected calibration error |\n|---|---|")
+    print("\n| Expected calibration error | Of all results | Of those that the default accepts |\n|---|---|---|")
     groups = {
         "orders": [pair for run in orders for got in run for pair in got],
         "single words": [pair for run in single_words for pair in run],
     }
     for name, pairs in groups.items():
-        sure, ok = np.array(pairs).T
-        bins = np.minimum(sure * BINS, BINS - 1).astype(int)
-        rows = np.array([[sure[bins == b].mean(), ok[bins == b].mean(), np.mean(bins == b)] for b in np.unique(bins)])
-        print(f"| {name} | {np.abs(rows[:, 0] - rows[:, 1]) @ rows[:, 2]:.3f} |")
+        rows, accepted = _binned(pairs), _binned([pair for pair in pairs if pair[0] >= 0.5])
+        errors = (np.abs(part[:, 0] - part[:, 1]) @ part[:, 2] for part in (rows, accepted))
+        print("| {} | {:.3f} | {:.3f} |".format(name, *errors))
         reliability.plot(rows[:, 0], rows[:, 1], "o-", label=name)
     reliability.plot([0, 1], [0, 1], ":", color="grey")
     reliability.set(title="Reliability", xlabel="confidence", ylabel="share that is right")

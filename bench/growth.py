@@ -58,10 +58,8 @@ def measure(options: Namespace, scratch: Path) -> Targets:
         seconds, megabytes = _compile(config, bundle)
         cost, heard = min(run_ours(bundle, clips[0]) for _ in range(RUNS))
         right = np.mean([got == [{"name": name}] for got, name in zip(heard, listed, strict=True)])
-        wrong, unlisted = (
-            np.mean(list(map(bool, heard))) - right,
-            np.mean(list(map(bool, run_ours(bundle, clips[1])[1]))),
-        )
+        wrong = np.mean(list(map(bool, heard))) - right
+        unlisted = np.mean(list(map(bool, run_ours(bundle, clips[1])[1])))
         print(
             f"{size:6} names: {seconds:.1f} s and {megabytes:.0f} MB to compile {bundle.stat().st_size / 1e6:.1f} MB; "
             f"{1000 * cost:.2f} ms for a second; {right:.0%} right, {wrong:.0%} wrong, "

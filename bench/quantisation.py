@@ -29,11 +29,9 @@ SNRS_DB = (6, 9, 12, 15, 18, 21, 24)
 def main(recordings: Path, work: Path) -> None:
     config, network = load_config(recordings / "orders.yaml"), load_networks(work)["large"]
     model, bundle = Model.load(recipe_of(config).model), open_bundle(config)
-    acoustics, decoder, bonus = (
-        Acoustics(bundle),
-        Decoder(Graph.from_bundle(bundle)),
-        score_bonus(network, typical_features(work, 0)),
-    )
+    acoustics = Acoustics(bundle)
+    decoder = Decoder(Graph.from_bundle(bundle))
+    bonus = score_bonus(network, typical_features(work, 0))
     n_units, right = model.weights.n_units, []
     for slots, pcm in (order for snr_db in SNRS_DB for order in noisy_orders(recordings, snr_db)):
         bands = bands_of(pcm)

@@ -68,11 +68,9 @@ def _beside_kaldi(config: Path, clips: list[Pcm], folder: Path) -> Targets:
 
 def _optimisations(config: Path, clips: list[Pcm]) -> None:
     language, acoustics = Language.of_config(load_config(config)), Acoustics(open_bundle(load_config(config)))
-    model, phones, costs = (
-        language.lexicon.model,
-        phone_graph(language.graph, language.lexicon),
-        list(map(acoustics.costs, clips)),
-    )
+    model = language.lexicon.model
+    phones = phone_graph(language.graph, language.lexicon)
+    costs = list(map(acoustics.costs, clips))
     for pushing, minimal in product((False, True), repeat=2):
         contexts = context_graph(pushed(phones) if pushing else phones)
         units = unit_graph(contexts, model.weights, model.settings.costs, wake=False, minimal=minimal)
@@ -85,9 +83,7 @@ def _optimisations(config: Path, clips: list[Pcm]) -> None:
 
 
 def measure(options: Namespace, scratch: Path) -> Targets:
-    config, clips = (
-        options.recordings / "orders.yaml",
-        [pcm for _, pcm in islice(noisy_orders(options.recordings), 100)],
-    )
+    config = options.recordings / "orders.yaml"
+    clips = [pcm for _, pcm in islice(noisy_orders(options.recordings), 100)]
     _optimisations(config, clips)
     return _beside_kaldi(config, clips, scratch)

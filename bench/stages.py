@@ -27,10 +27,8 @@ def write_inputs(recordings: Path, scratch: Path, every: int) -> float:
 
 
 def measure(options: Namespace, scratch: Path) -> Targets:
-    seconds, words = (
-        write_inputs(options.recordings, scratch, 4),
-        command(HOST._replace(flags="-O3"), "bench/c/stages.c"),
-    )
+    seconds = write_inputs(options.recordings, scratch, 4)
+    words = command(HOST._replace(flags="-O3"), "bench/c/stages.c")
     found = json.loads(subprocess.check_output([*words, "orders.easr", "orders.raw"], cwd=scratch))
     times = {name: found[name] for name in STAGES} | {
         "search and decisions": found["all"] - sum(map(found.get, STAGES))

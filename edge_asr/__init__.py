@@ -19,6 +19,5 @@ else:
 
 __all__ = [
     "Alternative", "Answer", "AudioError", "BundleError", "Command", "ConfigError", "EdgeAsrError", "Event",
-    "FormatError",
-    "Meaning", "ModelError", "Reason", "Recognizer", "Rejected", "UsageError", "Wake", "Word",
+    "FormatError", "Meaning", "ModelError", "Reason", "Recognizer", "Rejected", "UsageError", "Wake", "Word",
 ]  # fmt: skip

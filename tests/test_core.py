@@ -58,10 +58,8 @@ def test_events_are_identical_on_every_cpu(target, source, tmp_path):
     if source == "real":
         config, pcm = (RECORDINGS / "orders.yaml").read_text(), np.concatenate([pcm for _, pcm in orders(3)])
     else:
-        config, pcm = (
-            HOME,
-            scene(2, "computer", "number", 2, "hey_kitchen", "negated", 2, "computer", "light_on", hiss=200),
-        )
+        config = HOME
+        pcm = scene(2, "computer", "number", 2, "hey_kitchen", "negated", 2, "computer", "light_on", hiss=200)
     inputs = files(tmp_path, config, pcm)
     expected = execute(HOST, "print_events", *inputs, 10**9)
     assert expected.count("command") >= 2

@@ -5,9 +5,25 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from edge_asr import Meaning
+from edge_asr import Meaning, Recognizer
+from edge_asr.binding.bundle import Bundle
+from edge_asr.compiler.build import compile_grammar
 
-from .support import COMMANDS, HOME, LIGHT_OFF, LIGHT_ON, RATE, WOKEN, clip, gist, hear, recognizer, scene
+from .support import (
+    COMMANDS,
+    HOME,
+    LIGHT_OFF,
+    LIGHT_ON,
+    RATE,
+    WOKEN,
+    clip,
+    gist,
+    grammar,
+    hear,
+    model,
+    recognizer,
+    scene,
+)
 
 DIM = ("command", "dim", {"room": "bedroom", "level": 40})
 
@@ -258,16 +274,26 @@ def test_a_wildcard_takes_nothing_from_a_listed_sentence_and_is_no_way_in_for_ta
 
 
 def test_alternatives_are_other_enabled_meanings_and_change_nothing_else():
-    config, pcm = (
-        ALIKE.replace("intents: {", "intents: {b: turn on the kitchen lights, ") + "\ncontexts: {c: a}",
-        scene(1, "light_on", 2),
-    )
+    config = ALIKE.replace("intents: {", "intents: {b: turn on the kitchen like, ") + "\ncontexts: {c: a}"
+    pcm = scene(1, "light_on", 2)
     (plain,), (event,) = hear(recognizer(config), pcm), hear(listener := recognizer(config, nbest=6), pcm)
     assert replace(event, alternatives=()) == plain and "alternatives" not in plain.to_dict()
     first, second, third, *_ = event.alternatives
-    assert {first.slots["thing"], second.slots["thing"]} == {"light", "lite"} and "b" in [
-        one.intent for one in event.alternatives
-    ]
+    assert {first.slots["thing"], second.slots["thing"]} == {"light", "lite"}
+    assert "b" in [one.intent for one in event.alternatives]
     assert first.confidence == second.confidence == event.confidence > third.confidence
     listener.set_context("c")
     assert {one.intent for one in hear(listener, pcm)[0].alternatives} == {"a"}
+
+
+def test_sharpness_raises_the_confidence_of_what_is_accepted_and_nothing_else():
+    def confidences(sharpness):
+        judge = replace(model().settings.command_judge, sharpness=sharpness)
+        changed = replace(model(), settings=replace(model().settings, command_judge=judge))
+        listener = Recognizer(Bundle(compile_grammar(grammar(COMMANDS), changed).bundle))
+        return [event.confidence for event in hear(listener, scene(1, "light_on", 2, "polite", 2))]
+
+    (accepted, refused), sharpened = confidences(1), confidences(3)
+    assert 0.5 < accepted < 0.998 and refused < 0.5
+    assert sharpened[1] == refused and accepted < sharpened[0]
+    assert sharpened[0] == pytest.approx(1 / (1 + (1 / accepted - 1) ** 3), abs=0.01)

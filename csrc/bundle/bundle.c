@@ -61,6 +61,8 @@ static bool tags_valid(const easr_bundle *bundle) {
 static bool judge_valid(const easr_judge *judge) {
     for (int i = 0; i < EASR_MEASURES; i++)
         if (!easr_within(judge->caps[i], 0, 1 << 20)) return false;
+    for (int i = 0; i <= EASR_CURVE_STEPS; i++)
+        if (!easr_within(judge->curve_q15[i], 0, 32768)) return false;
     return true;
 }
 
@@ -128,9 +130,7 @@ easr_status easr_bundle_open(easr_bundle *bundle, const void *bytes, size_t n_by
     const easr_bundle_header *header = bytes;
     if (n_bytes < sizeof header->magic) return EASR_ERR_NOT_A_BUNDLE;
     for (size_t i = 0; i < sizeof header->magic; i++)
-        if (((const char *)bytes)[i] != "\x89"
-                                        "EASR\r\n\x1A"[i])
-            return EASR_ERR_NOT_A_BUNDLE;
+        if (header->magic[i] != "\211EASR\r\n\032"[i]) return EASR_ERR_NOT_A_BUNDLE;
     if (n_bytes < sizeof *header) return EASR_ERR_CORRUPT;
     if (header->version != EASR_FORMAT_VERSION) return EASR_ERR_VERSION;
     easr_bundle opened = {bytes};

@@ -48,13 +48,15 @@ typedef struct {
     int32_t operand;
 } easr_tag;
 
-/* A result must pass four tests. Each is a logistic function of the same measures, and confidence is their product. */
+/* A result must pass four tests. Each is a logistic function of the same measures, and they are multiplied. */
 enum { EASR_TEST_FIT, EASR_TEST_RIVAL, EASR_TEST_ALONE, EASR_TEST_LISTED, EASR_TESTS };
 #define EASR_MEASURES 16
+#define EASR_CURVE_STEPS 8
 
 typedef struct {
     int32_t caps[EASR_MEASURES];
     int32_t weights_q12[EASR_TESTS][EASR_MEASURES];
+    int32_t curve_q15[EASR_CURVE_STEPS + 1]; /* The confidence for products from a half to 1, evenly spaced. */
 } easr_judge;
 
 /* In steps. */

@@ -10,10 +10,10 @@
 #define EASR_EDGE_STATES 6
 
 typedef struct {
-    uint16_t head[EASR_EDGE_STATES],
-        tail[EASR_EDGE_STATES]; /* Its first and last two phones, outermost first, for judging its neighbours. */
-    uint16_t minor;             /* A word such as "the", which is judged only where it is the whole sentence. */
-    uint16_t n_own, n_decoys;   /* Its own pronunciations come first among the candidates that follow. */
+    /* Its first and last two phones, outermost first, for judging its neighbours. */
+    uint16_t head[EASR_EDGE_STATES], tail[EASR_EDGE_STATES];
+    uint16_t minor;           /* A word such as "the", which is judged only where it is the whole sentence. */
+    uint16_t n_own, n_decoys; /* Its own pronunciations come first among the candidates that follow. */
 } easr_decoy_word;
 
 typedef struct {

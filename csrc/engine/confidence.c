@@ -35,6 +35,13 @@ void easr_measures(const easr_evidence *evidence, int32_t *out) {
     memcpy(out, measures, sizeof measures);
 }
 
+static int32_t on_curve(const easr_judge *judge, int32_t product_q15) {
+    const int32_t half = 16384, spacing = half / EASR_CURVE_STEPS, above = easr_min(product_q15 - half, half - 1);
+    if (above < 0) return product_q15;
+    const int32_t *pair = judge->curve_q15 + above / spacing;
+    return pair[0] + (pair[1] - pair[0]) * (above % spacing) / spacing;
+}
+
 easr_verdict easr_judge_evidence(const easr_judge *judge, const easr_evidence *evidence) {
     static const easr_reason reasons[EASR_TESTS] = {EASR_REASON_LOW_CONFIDENCE, EASR_REASON_AMBIGUOUS,
                                                     EASR_REASON_NO_MATCH, EASR_REASON_LOW_CONFIDENCE};
@@ -54,6 +61,6 @@ easr_verdict easr_judge_evidence(const easr_judge *judge, const easr_evidence *e
             verdict.doubt = reasons[test];
         }
     }
-    verdict.confidence = (uint32_t)(product_q15 * EASR_ONE + 16384) >> 15;
+    verdict.confidence = (uint32_t)(on_curve(judge, product_q15) * EASR_ONE + 16384) >> 15;
     return verdict;
 }

@@ -119,8 +119,7 @@ void easr_engine_reset(easr_engine *engine) {
     easr_engine_cancel(engine);
 }
 
-/* The command's search starts at the phrase's end, so no pause is needed. It may share the last steps: "jarvis, stop".
- */
+/* The command's search starts at the phrase's end, so no pause is needed. They may share steps: "jarvis, stop". */
 static void spot(easr_engine *engine, const int16_t *costs) {
     easr_sighting sighting;
     if (!easr_spotter_advance(&engine->spotter, &engine->shared, costs, &sighting)) return;

@@ -53,8 +53,7 @@ typedef enum {
     EASR_NAMES_SOURCE /* One JSON document: the sentences that the bundle was made from. */
 } easr_names;
 
-/* Checks all of the bundle, once. `bytes` is used in place: it must be aligned, stay unchanged and outlive its engines.
- */
+/* Checks all of the bundle, once. `bytes` is used in place: it must be aligned, never change and outlive engines. */
 easr_status easr_bundle_open(easr_bundle *bundle, const void *bytes, size_t n_bytes);
 uint32_t easr_bundle_count(const easr_bundle *bundle, easr_names names);
 /* UTF-8 inside the bundle, or NULL if there is no such id. */

@@ -40,8 +40,7 @@ typedef struct {
     void (*spectrum)(const easr_fft_tables *tables, int shift, easr_complex_block *data, easr_complex_block *scratch);
     /* The inputs of the steps lie end to end, as their sums do. */
     void (*multiply)(const easr_matrix *matrix, const int8_t *inputs, int32_t *sums);
-    /* For each step: sum = clamp(sum + bias, floor, 2^23 - 1) * scale / 2^23, rounded down. `floor` is at least -2^23.
-     */
+    /* For each step: sum = clamp(sum + bias, floor, 2^23 - 1) * scale / 2^23, rounded down; floor >= -2^23. */
     void (*rescale)(int32_t *sums, const int32_t *biases, const int32_t *scales, int32_t floor, size_t rows);
     /* byte = (sum + byte * skip + offset) / 1024, rounded down and saturated. */
     void (*narrow)(const int32_t *sums_q10, int32_t skip_q10, int32_t offset_q10, int8_t *bytes, size_t count);

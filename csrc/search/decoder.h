@@ -61,8 +61,7 @@ int32_t easr_decoder_final_relative_cost(const easr_decoder *decoder);
 const easr_token *easr_decoder_token_at(const easr_decoder *decoder, uint32_t state);
 
 /* Writes the records up to `last`, oldest first, and returns their number; or -1 if they are not all remembered or do
- * not fit.
- */
+ * not fit. */
 int32_t easr_decoder_path(const easr_decoder *decoder, uint16_t last, const easr_record **path, size_t capacity);
 
 #endif

@@ -2,8 +2,8 @@
 #include "trellis.h"
 
 #define DEAD (2 * EASR_FST_WIDEST)
-#define BEAM_SLACK                                                                                                     \
-    (EASR_FST_NAT / 2)    /* As Kaldi's beam_delta, so that a count's cutoff does not starve the next step. */
+/* As Kaldi's beam_delta, so that a count's cutoff does not starve the next step. */
+#define BEAM_SLACK (EASR_FST_NAT / 2)
 #define SWEEP_EVERY 32768 /* Links. Sweeping this often keeps them in the cache. */
 
 typedef struct {
@@ -18,8 +18,8 @@ struct easr_search {
     token *tokens, *previous; /* Those of a step have the trellis's last nodes, in the same order. */
     uint32_t n_tokens, first_node;
     uint32_t *node_of; /* By state: its node, if that is one of this step's. */
-    uint64_t
-        *pending; /* A bit for each state whose epsilon arcs are still to be followed, and one for each 64 of those. */
+    /* A bit for each state whose epsilon arcs are still to be followed, and one for each 64 of those. */
+    uint64_t *pending;
     uint32_t pending_words;
     int32_t *ranked;
     uint32_t base, sweep_at, tightenings;

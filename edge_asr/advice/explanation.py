@@ -100,17 +100,13 @@ class Explainer:
         return events + recognizer.flush(), np.repeat(np.diff(scored) > 0, lib.EASR_BATCH).tolist()
 
     def _unwoken(self) -> Iterator[str]:
-        faint = [
-            event
-            for event in self._hear(
-                Recognizer(self.bundle, sensitivity=Sensitivity(1, dict.fromkeys(self.bundle.phrases, 1)))
-            )[0]
-            if isinstance(event, Wake)
-        ]
+        keenest = Recognizer(self.bundle, sensitivity=Sensitivity(1, dict.fromkeys(self.bundle.phrases, 1)))
+        faint = [event for event in self._hear(keenest)[0] if isinstance(event, Wake)]
         if (best := max(faint, key=lambda event: event.confidence, default=None)) and best.confidence > FAINT:
-            yield (f"'{best.phrase}' was heard at {best.start:.2f} s with confidence "
-                   f"{best.confidence:.2f}, below the threshold "
-                   f"{self._threshold(best.phrase)}; raise `sensitivity`, or pause before it")  # fmt: skip
+            yield (
+                f"'{best.phrase}' was heard at {best.start:.2f} s with confidence {best.confidence:.2f}, below the "
+                f"threshold {self._threshold(best.phrase)}; raise `sensitivity`, or pause before it"
+            )
         else:
             heard = " ".join(self.free.phones(self.costs)[:40])
             yield (
@@ -123,9 +119,9 @@ class Explainer:
         advice: list[str] = []
         if self.bundle.phrases and not any(isinstance(event, Wake) for event in events):
             advice += self._unwoken()
-            if self.bundle.intents and (
-                events := self._hear(Recognizer(self.bundle, mode="always", sensitivity=self.sensitivity))[0]
-            ):
+            if self.bundle.intents:
+                events, _ = self._hear(Recognizer(self.bundle, mode="always", sensitivity=self.sensitivity))
+            if events:
                 advice.append("The events are those that would have followed a wake phrase.")
         elif not events:
             advice.append("No speech was heard.")

@@ -37,7 +37,7 @@ def _weak_phrases(words: WordGraph, names: list[str], lexicon: Lexicon) -> Itera
         if sum(PHONES[phone] in VOWELS for phone in phones) < FEWEST_SYLLABLES and len(phones) < FEWEST_PHONES:
             yield (
                 f"the wake phrase '{phrase}' is short, so it will be missed or heard by mistake; "
-                f"try 'hey {phrase}', or a longer one"
+                "add a word, as in 'hey computer', or choose a longer one"
             )
 
 

@@ -13,9 +13,8 @@ from ..graphs.slots import fold_slots
 
 ENDS = (Kind.INTENT, Kind.OPEN_INTENT)
 Tags = tuple[tuple[Tag, str], ...]
-Ways = dict[
-    int, Tags
-]  # For each state that the words so far lead to: the tags on the way, each with a wildcard's words.
+# For each state that the words so far lead to: the tags on the way, each with a wildcard's words.
+Ways = dict[int, Tags]
 
 
 def _leading_to(graph: Acceptor, intent: int) -> set[int]:

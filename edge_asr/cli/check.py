@@ -79,9 +79,8 @@ def _try(text: str, sentences: "Sentences", grammar: Grammar) -> bool:
     words, vocabulary, row = text.split(), Vocabulary(sentences.lexicon), {"event": "text", "text": text}
     for size in range(len(words), 0, -1) if sentences.wake else ():
         assert sentences.wake
-        if isinstance(
-            woken := understand(sentences.wake, " ".join(words[:size]), vocabulary, list(grammar.wake)), Meaning
-        ):
+        woken = understand(sentences.wake, " ".join(words[:size]), vocabulary, list(grammar.wake))
+        if isinstance(woken, Meaning):
             row["phrase"], words = woken.intent, words[size:]
             break
     if "phrase" in row and not words:

@@ -38,9 +38,11 @@ def _is_phones(text: str) -> bool:
 
 def _parse_phones(text: Text) -> Phones:
     for name in (name for name in _names(text) if name not in PHONES[1:]):
-        raise fault(text, f"'{name}' is no phone; write what it sounds like in small letters, "
-                          "as in `zig bee`, or phones "
-                    f"with spaces between them, from: {' '.join(PHONES[1:])}")  # fmt: skip
+        raise fault(
+            text,
+            f"'{name}' is no phone; write what it sounds like in small letters, as in `zig bee`, or phones with "
+            f"spaces between them, from: {' '.join(PHONES[1:])}",
+        )
     if not 0 < len(_names(text)) <= LONGEST_WORD:
         raise fault(text, f"a pronunciation has 1 to {LONGEST_WORD} phones")
     return phone_ids(text.upper())

@@ -23,6 +23,7 @@ FORMAT_VERSION = 1
 ALIGNMENT = 64  # A cache line, so that no load of weights straddles two.
 DEFAULT_SENSITIVITY = 0xFFFF
 TILE_ROWS, TILE_COLUMNS = 16, 4
+CURVE_STEPS = 8
 
 
 def integers(*values: float) -> bytes:
@@ -62,7 +63,9 @@ def _search(search: Search) -> bytes:
 
 def _judge(judge: Judge) -> bytes:
     weights = [judge.tests.get(test, {"one": 20}).get(measure, 0) for test in TESTS for measure in MEASURES]
-    return integers(*(NAT * judge.caps.get(measure, 1000) for measure in MEASURES), *(4096 * w for w in weights))
+    caps, products = (NAT * judge.caps.get(measure, 1000) for measure in MEASURES), np.linspace(0.5, 1, CURVE_STEPS + 1)
+    curve = 1 / (1 + (1 / products - 1) ** judge.sharpness)
+    return integers(*caps, *(4096 * weight for weight in weights), *(32768 * curve))
 
 
 def settings(chosen: Settings, sensitivity: float, past_steps: int) -> bytes:

@@ -112,9 +112,8 @@ def _joined(pieces: Iterable[list[Words]]) -> list[Words]:
 def _unaccented(text: str) -> str:
     # Symbols go first, or a trade mark would become letters.
     plain = "".join(" " if unicodedata.category(sign) == "So" and sign not in SIGNS else sign for sign in text)
-    return "".join(sign for sign in unicodedata.normalize("NFKD", plain) if not unicodedata.combining(sign)).translate(
-        PLAIN
-    )
+    decomposed = unicodedata.normalize("NFKD", plain)
+    return "".join(sign for sign in decomposed if not unicodedata.combining(sign)).translate(PLAIN)
 
 
 def fold(text: str) -> str:

@@ -27,9 +27,11 @@ def _from_table(text: str, path: Path, keys: dict[Any, Node]) -> Iterator[Table]
     value = heading(as_text(keys["out"], "`out`")) if "out" in keys else "out"
     if (rows := read_table(text, path, spoken)) is None:
         if len(keys) > 1 or any(sum(map(bool, row)) > 1 for sign in SEPARATORS for row in rows_of(text, sign, path)):
-            raise fault(keys["file"], f"{path} has no column '{spoken[0]}'; give the heading of "
-                                      "the column to listen for "
-                        "as `in`, and that of the slot's values as `out`")  # fmt: skip
+            raise fault(
+                keys["file"],
+                f"{path} has no column '{spoken[0]}'; give the heading of the column to listen for as `in`, and that "
+                "of the slot's values as `out`",
+            )
         yield from (_entry(cell) for row in rows_of(text, ",", path) for cell in row if cell)
         return
     if "out" in keys and not any(value in row for row in rows):

@@ -15,6 +15,7 @@ MOST_BYTES = 4 << 20
 MOST_NODES = 200_000
 DEEPEST = 32
 PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+YES, NO = ("true", "yes", "on"), ("false", "no", "off")
 JSON_LITERAL = re.compile(r"true|false|null|-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?")
 
 
@@ -193,11 +194,7 @@ def as_number(node: Node, what: str, low: float, high: float, places: int = 3) -
 
 
 def as_flag(node: Node | None, what: str) -> bool:
-    return node is not None and as_choice(node, what, ("true", "yes", "on", "false", "no", "off")) in (
-        "true",
-        "yes",
-        "on",
-    )
+    return node is not None and as_choice(node, what, YES + NO) in YES
 
 
 def as_choice(node: Node, what: str, choices: Collection[str]) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from ..binding.core import lib
 from ..events import Event
+from ..graphs.labels import WILDCARD
 from ..recognizer import Recognizer
 from .actions.placeholders import Message
 
@@ -29,7 +30,9 @@ class Ear:
 
     def _messages(self, events: list[Event]) -> Iterator[Message]:
         for message in (event.to_dict() for event in events):
-            for part in (message, *message.get("words", ())):
+            words = message.get("words", ())
+            spans = [{"start": word["start"], "end": word["end"]} for word in words if word["text"] == WILDCARD]
+            for part in (message, *words, *(value for value in message.get("slots", {}).values() if value in spans)):
                 part.update(
                     {key: round(part[key] + self._origin / RATE, 3) for key in ("start", "end", "at") if key in part}
                 )

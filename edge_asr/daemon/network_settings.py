@@ -76,10 +76,8 @@ def read_mqtt(node: Node, folder: Path, secrets: Secrets) -> MqttSettings:
     else:
         tls = Tls() if as_flag(keys.get("tls"), "`tls`") else None
     name = re.sub(r"[^a-zA-Z0-9_-]", "_", _text(keys, "name", "") or socket.gethostname())
-    topic, prefix = (
-        _text(keys, "topic", f"edge-asr/{name}").rstrip("/"),
-        _text(keys, "discovery_prefix", "homeassistant"),
-    )
+    topic = _text(keys, "topic", f"edge-asr/{name}").rstrip("/")
+    prefix = _text(keys, "discovery_prefix", "homeassistant")
     if not topic or not prefix or re.search("[+#]", topic + prefix):
         raise fault(node, "`topic` and `discovery_prefix` cannot be empty, or hold + or #")
     if "password" in keys and "username" not in keys:

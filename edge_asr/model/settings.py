@@ -48,6 +48,7 @@ class Waits:
 class Judge:
     caps: dict[str, float]  # A measure counts up to this size.
     tests: dict[str, dict[str, float]]  # Each test's weight for each measure. A test that is left out passes.
+    sharpness: float = 1  # Odds above 1 are raised to this power. It leaves alone what the default sensitivity accepts.
 
 
 @dataclass(frozen=True)

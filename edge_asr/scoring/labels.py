@@ -61,10 +61,8 @@ def read_labels(path: Path, bundle: Bundle) -> list[Recording]:
         slots = {
             str(_known(place, slot, slot_names, "slot")): value for slot, value in (row.get("slots") or {}).items()
         }
-        intent, phrase = (
-            _known(place, row.get("intent"), intents, "intent"),
-            _known(place, row.get("phrase"), phrases, "wake phrase"),
-        )
+        intent = _known(place, row.get("intent"), intents, "intent")
+        phrase = _known(place, row.get("phrase"), phrases, "wake phrase")
         if slots and not intent:
             raise fault(place, "this row has slots, and no `intent`")
         recordings.append(Recording(str(name), path.parent / name, intent, slots, phrase))

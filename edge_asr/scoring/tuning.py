@@ -5,6 +5,7 @@ from typing import Any
 
 from ..model.frontend import RATE
 from .evaluation import Evaluation, Outcome, Setting
+from .words import percent
 
 SWEEP = {
     "sensitivity": (0.1, 0.3, 0.5, 0.7, 0.9),
@@ -14,10 +15,6 @@ SWEEP = {
 }
 WRONG_WEIGHT = 3  # A wrong command is worse than having to repeat one.
 FEWEST_GAINED = 3
-
-
-def _percent(part: int, whole: int) -> float | None:
-    return round(100 * part / whole, 1) if whole else None
 
 
 class Tally:
@@ -32,9 +29,9 @@ class Tally:
         counts, hours = self.counts, self.counts["negative_samples"] / RATE / 3600
         return {
             **{name: int(counts[name]) for name in ("labelled", "right", "wrong", "missed")},
-            "accuracy": _percent(counts["right"], counts["labelled"]),
-            "intent_accuracy": _percent(counts["intents_right"], counts["labelled"]),
-            "slot_accuracy": _percent(counts["slots_right"], counts["slots"]),
+            "accuracy": percent(counts["right"], counts["labelled"]),
+            "intent_accuracy": percent(counts["intents_right"], counts["labelled"]),
+            "slot_accuracy": percent(counts["slots_right"], counts["slots"]),
             "negative_hours": round(hours, 4),
             "false_accepts": counts["false_accepts"],
             "false_per_hour": round(counts["false_accepts"] / hours, 2) if hours else None,

@@ -54,7 +54,7 @@ class Scored:
     pairs: list[Pair]
 
 
-def _percent(part: int, whole: int) -> float | None:
+def percent(part: int, whole: int) -> float | None:
     return round(100 * part / whole, 2) if whole else None
 
 
@@ -65,12 +65,12 @@ def figures(utterances: list[Scored]) -> dict[str, Any]:
     return {
         "sentences": len(utterances),
         "sentences_right": right,
-        "sentences_correct": _percent(right, len(utterances)),
+        "sentences_correct": percent(right, len(utterances)),
         "words": words,
         **counts,
-        "correct": _percent(kinds["hits"], words),
-        "accuracy": _percent(kinds["hits"] - kinds["insertions"], words),
-        "wer": _percent(kinds.total() - kinds["hits"], words),
+        "correct": percent(kinds["hits"], words),
+        "accuracy": percent(kinds["hits"] - kinds["insertions"], words),
+        "wer": percent(kinds.total() - kinds["hits"], words),
     }
 
 

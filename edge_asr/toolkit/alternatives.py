@@ -17,6 +17,7 @@ from .graph import Graph
 LEAD_IN = 0.3  # Seconds.
 MOST_STEPS = 512
 LATTICE_BEAM = 25
+NO_SENTENCE = (Reason.NO_SPEECH, Reason.TOO_LONG)
 
 
 class Alternatives:
@@ -39,10 +40,7 @@ class Alternatives:
         return first / RATE, [one for one in found if one.intent in enabled]
 
     def added_to(self, event: Event) -> Event:
-        if not isinstance(event, Command | Rejected) or getattr(event, "reason", None) in (
-            Reason.NO_SPEECH,
-            Reason.TOO_LONG,
-        ):
+        if not isinstance(event, Command | Rejected) or getattr(event, "reason", None) in NO_SENTENCE:
             return event
         offset, found = self._hear_again(event.start)
         best, listed = min((one.cost for one in found), default=0), []

@@ -56,10 +56,8 @@ class Decoder:
         config = {name: round(min(value * search.NAT, search.WIDEST)) for name, value in nats.items()}
         config |= {"max_active": chosen.max_active, "min_active": min(chosen.min_active, chosen.max_active)}
         config |= {"grammar_scale_q8": round(256 * chosen.grammar_scale), "max_links": chosen.max_links}
-        self._config, self._search = (
-            config,
-            search.Search(graph.states, graph.arcs, graph.start, self._n_columns, config),
-        )
+        self._config = config
+        self._search = search.Search(graph.states, graph.arcs, graph.start, self._n_columns, config)
 
     def decode(self, log_likelihoods: Array) -> Decoding:
         """A row for each step, and a column for each pdf or unit."""

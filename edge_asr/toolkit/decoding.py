@@ -114,10 +114,8 @@ class Decoding:
                 intent = str(value)
         words = self._words(marks, steps)
         spans = [{"start": word.start, "end": word.end} for word in words] or [{}]
-        slots, cost = (
-            fold_slots((tag, spans[word]) for tag, word in tags),
-            self.trellis.links["cost"][path].sum() / search.NAT,
-        )
+        slots = fold_slots((tag, spans[word]) for tag, word in tags)
+        cost = self.trellis.links["cost"][path].sum() / search.NAT
         return Hypothesis(
             words, intent, slots, float(cost), float(parts["graph"].sum()), float(parts["acoustic"].sum()), steps
         )

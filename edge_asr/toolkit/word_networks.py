@@ -39,10 +39,8 @@ def arcs_graph(arcs: list[WordArc], start: int, end: int, name: str) -> Acceptor
         [(words[arc.word], words[arc.word], arc.graph_cost, nodes[arc.target]) for arc in arcs], openfst.ARC
     )
     finals = np.where(np.arange(len(nodes)) == nodes[end], 0, np.inf).astype(np.float32)
-    sources, symbols = (
-        np.array([nodes[arc.source] for arc in arcs], np.int32),
-        {n: word or EPSILON for word, n in words.items()},
-    )
+    sources = np.array([nodes[arc.source] for arc in arcs], np.int32)
+    symbols = {n: word or EPSILON for word, n in words.items()}
     return optimised(from_fst(openfst.Fst(nodes[start], finals, sources, rows, symbols, symbols), "G", name))
 
 

@@ -13,7 +13,7 @@ from edge_asr.model.loaded import Model
 from edge_asr.model.settings import MEASURES, Judge
 
 from .speech import Aligned, load_aligned
-from .trials import Trial, Trials
+from .trials import KINDS, Trial, Trials
 
 # Each test's measures, with the sign that a weight must have: a worse fit may never raise the confidence.
 FIT = {
@@ -44,6 +44,7 @@ WAKE_CAPS = {"phones": 12.0, "steps_per_phone": 4.0, "before": 20.0}
 # One extra word may be "don't", and a room is noisy for hours where a trial is for seconds.
 WRONG_COMMAND_WEIGHTS = defaultdict(lambda: 0.3, {"listed": 0.8, "close word": 1.3, "extra words": 0.7, "noise": 3.0})
 HALF_PHRASE_WEIGHT = 1.0
+TRAPS_IN_USE = 0.1  # Of what is said to a device. Confidence is calibrated for this share.
 HOURS_OF_TALK_FOR_EACH_WAKE = 0.035
 # Lets through all that any fitted judge could accept, and little else, since each event restarts the spotter.
 LENIENT_WAKE = Judge({}, {"fit": {"one": -3, "phones": 0.3, "cost": -0.2}})
@@ -79,6 +80,7 @@ def fit(
 
 
 def confidence(judge: Judge, trial: Trial) -> float:
+    """The product of the tests, before it is sharpened."""
     if not trial.measures:
         return 0
     values = {
@@ -87,6 +89,17 @@ def confidence(judge: Judge, trial: Trial) -> float:
     }
     sums = np.array([sum(weight * values[name] for name, weight in test.items()) for test in judge.tests.values()])
     return float(np.exp(-np.logaddexp(0, -sums).sum()))
+
+
+def sharpened(judge: Judge, trials: list[Trial]) -> Judge:
+    """Fitted among so many traps, the tests are too doubtful of what they accept."""
+    listed, right = np.array([(trial.kind == "listed", trial.right) for trial in trials]).T
+    traps = sum(trial.kind in KINDS for trial in trials) - listed.sum()
+    weights = np.where(listed, (1 - TRAPS_IN_USE) / listed.sum(), TRAPS_IN_USE / traps)
+    products = np.clip([confidence(judge, trial) for trial in trials], 0.5, 1 - 1e-6)
+    margins = np.log(products / (1 - products)) * np.where(right, 1, -1)
+    best = min(np.arange(1, 3, 0.1), key=lambda power: weights @ np.logaddexp(0, -power * margins))
+    return replace(judge, sharpness=round(float(best), 1))
 
 
 def report(judge: Judge, trials: list[Trial]) -> None:
@@ -109,7 +122,7 @@ def _calibrate(work: Path, path: Path, seed: int) -> None:
     model = Model.load(path)
     trials = Trials(work, trusted_speech(work), lenient(model), seed)
     commands = list(trials.commands(grammars=500))
-    command_judge = fit(commands, WRONG_COMMAND_WEIGHTS, COMMAND_TESTS, COMMAND_CAPS)
+    command_judge = sharpened(fit(commands, WRONG_COMMAND_WEIGHTS, COMMAND_TESTS, COMMAND_CAPS), commands)
     report(command_judge, commands)
     wakes, hours = trials.wakes(grammars=80, talk_seconds=600)
     wanted_hours = HOURS_OF_TALK_FOR_EACH_WAKE * sum(trial.kind == "said" for trial in wakes)

@@ -20,11 +20,9 @@ def inputs():
 
 def test_the_features_equal_their_twin(inputs):
     bands, expected = inputs
-    mfcc, tables, envelopes = (
-        Block(mfcc_tables()),
-        Block(sections.features(model().weights)),
-        ffi.new("easr_envelopes *"),
-    )
+    mfcc = Block(mfcc_tables())
+    tables = Block(sections.features(model().weights))
+    envelopes = ffi.new("easr_envelopes *")
     pointers = ffi.cast("void *", mfcc.pointer), ffi.cast("void *", tables.pointer), envelopes
     for step, row in enumerate(expected):
         frames, out = ffi.from_buffer("int16_t[]", bands[step * FRAMES_PER_STEP :]), ffi.new("int8_t[]", FEATURES)

@@ -70,10 +70,8 @@ def test_a_permutation_grows_with_its_subsets():
 
 
 def test_duplicates_change_no_cost_and_are_no_clash():
-    once, often = (
-        word_graph("intents: {a: [go, stop]}"),
-        word_graph("intents: {a: [go, stop, '(go|go)', '[go] [go] go', go]}"),
-    )
+    once = word_graph("intents: {a: [go, stop]}")
+    often = word_graph("intents: {a: [go, stop, '(go|go)', '[go] [go] go', go]}")
     costs = [{arc.label for arc in graph.acceptor.arcs[graph.acceptor.start]} for graph in (once, often)]
     assert costs[0] == costs[1] and not often.clashes
 

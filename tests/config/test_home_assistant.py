@@ -77,10 +77,8 @@ def folder(tmp_path):
 
 
 def test_sampled_sentences_mean_what_they_do_to_hassil(folder):
-    oracle, ours = (
-        Intents.from_files([folder / name for name in list(FILES)[:3]]),
-        typed(load_config(folder).source.grammar),
-    )
+    oracle = Intents.from_files([folder / name for name in list(FILES)[:3]])
+    ours = typed(load_config(folder).source.grammar)
     texts = {
         " ".join(text.split())
         for _, text in sample_intents(oracle, language="en", exclude_sentences_with_wildcards=True)

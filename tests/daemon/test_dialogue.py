@@ -166,3 +166,13 @@ def test_no_audio_is_kept_unless_configured_and_only_announced_speech_may_be_han
     assert quiet.say(*parts) == keeping.say(*parts) and quiet.utterances == []
     assert [(kind, announced) for kind, _, announced in keeping.utterances] == [("rejected", False), ("rejected", True)]
     assert all(0 < seconds - len(clip("negated")) / RATE < 2 for _, seconds, _ in keeping.utterances)
+
+
+def test_a_wildcards_times_are_the_streams_after_a_reload():
+    text = """{intents: {order: "i'd like {what} with oat milk"}, lists: {what: {wildcard: true}}}"""
+    room = Room(text)
+    room.say(20)
+    room.dialogue.replace(*prepared(text))
+    room.say(1, "latte", 2)
+    (command,) = room.messages
+    assert 20 < command["start"] < command["slots"]["what"]["start"] < command["slots"]["what"]["end"] < command["end"]

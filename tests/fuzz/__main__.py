@@ -67,10 +67,14 @@ def build():
 
 
 def main():
-    package, limits = (
-        build(),
-        [f"-max_total_time={sys.argv[1]}", "-timeout=120", "-max_len=1500", "-len_control=20", "-print_final_stats=1"],
-    )
+    package = build()
+    limits = [
+        f"-max_total_time={sys.argv[1]}",
+        "-timeout=120",
+        "-max_len=1500",
+        "-len_control=20",
+        "-print_final_stats=1",
+    ]
     runtime = Path(atheris.path()) / "asan_with_fuzzer.so"
     sanitized = {
         "PYTHONPATH": f"{package}:{ROOT}",

@@ -73,10 +73,8 @@ def assert_same_ten_best(theirs, ours, beam=LATTICE_BEAM):
 
 def test_best_paths_equal_those_of_decode_faster_mapped(system, ours):
     tool("decode-faster-mapped", *KALDI, *INPUTS, "ark,t:best.txt", cwd=system)
-    theirs, graph = (
-        texts(system, "best.txt"),
-        Graph.from_kaldi(system / "HCLG.fst", system / "final.mdl", system / "words.txt"),
-    )
+    theirs = texts(system, "best.txt")
+    graph = Graph.from_kaldi(system / "HCLG.fst", system / "final.mdl", system / "words.txt")
     decoder = Decoder(graph, Options(beam=50, max_active=100000))
     assert len(theirs) == 100
     for name, scores in read_matrices(system / "scores.ark"):

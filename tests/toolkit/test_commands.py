@@ -85,10 +85,8 @@ def test_files_of_one_name_are_told_apart_by_their_folders(folder):
 )
 def test_features_decode_as_their_audio_does(folder, form, output, written):
     rows_of("features", "on.wav", "--kind", "FBANK", "--format", form, "-o", output)
-    from_features, from_audio = (
-        rows_of("decode", "-c", "home.yaml", written)[0],
-        rows_of("decode", "-c", "home.yaml", "on.wav")[0],
-    )
+    from_features = rows_of("decode", "-c", "home.yaml", written)[0]
+    from_audio = rows_of("decode", "-c", "home.yaml", "on.wav")[0]
     assert from_features | {"source": "on.wav"} == from_audio
 
 

@@ -90,10 +90,8 @@ def test_with_no_lattice_only_the_best_path_is_kept_however_long():
 
 
 # "late" starts 5 behind, and ends 5 ahead.
-RACE, RACE_SCORES = (
-    "0 1 1 <eps>;0 2 2 <eps>;1 3 3 <eps>;2 4 4 late;3 5 1 early;4 5 1 <eps>;5",
-    [[0, -5, 0, 0], [0, 0, -2, 0], [0] * 4],
-)
+RACE = "0 1 1 <eps>;0 2 2 <eps>;1 3 3 <eps>;2 4 4 late;3 5 1 early;4 5 1 <eps>;5"
+RACE_SCORES = [[0, -5, 0, 0], [0, 0, -2, 0], [0] * 4]
 
 
 @pytest.mark.parametrize(

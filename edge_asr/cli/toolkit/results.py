@@ -41,7 +41,6 @@ class Writers:
         self, files: dict[str, BinaryIO], slf: Path | None, numbers: dict[str, int], inputs: list[object]
     ) -> None:
         self._files, self._slf, self._inputs, self.numbers = files, slf, inputs, numbers
-        self.want_lattices = bool(slf) or "kaldi_lattices" in files
         self._write("mlf", lambda: f"{transcripts.MLF_HEADER}\n")
 
     def _write(self, kind: str, text: Callable[[], str]) -> None:

@@ -71,9 +71,8 @@ class Web:
             connection.transport.abort()
 
     def report(self, message: Message) -> None:
-        for client in [
-            client for client in self.clients if client.transport.get_write_buffer_size() > MOST_UNSENT_BYTES
-        ]:
+        stalled = [client for client in self.clients if client.transport.get_write_buffer_size() > MOST_UNSENT_BYTES]
+        for client in stalled:
             self.clients.discard(client)
             client.transport.abort()
             self.dropped += 1
