@@ -34,7 +34,7 @@ def folder(tmp_path, monkeypatch):
 def test_the_figures_the_sweep_and_the_limits(folder):
     status, (report,), _ = run("eval", "-c", "home.yaml", "labels.csv", "--min-accuracy", 75)
     assert status == 0 and [report[key] for key in ("labelled", "right", "wrong", "missed")] == [4, 3, 1, 0]
-    assert (report["intent_accuracy"], report["slot_accuracy"], report["false_per_hour"]) == (100, 83.3, 100)
+    assert (report["intent_accuracy"], report["slot_accuracy"], report["false_per_hour"]) == (100, 83.33, 100)
     assert [error["file"] for error in report["errors"]] == [HOSTILE, "talk.wav"]
     assert list(report["sweep"]) == ["sensitivity", "beam", "grammar_scale", "word_penalty"]
     for limit in (("--min-accuracy", 76), ("--max-false-per-hour", 99)):
