@@ -19,6 +19,7 @@ PLAIN = str.maketrans({"\u2019": "'", "\u2018": "'", "\u02bc": "'", "ø": "o", "
 NUMBER = r"\d{1,3}(?:,\d{3}){1,3}(?!\d)|\d*\.\d+|\d+"
 PIECE = re.compile(
     rf"(?P<hour>\d\d?):(?P<minute>\d\d)(?!\d)|(?P<ordinal>\d{{1,9}})(?i:st|nd|rd|th)(?![a-z])"
+    rf"|(?P<decade>(?:19|20)?[1-9]0)'?s(?![a-z])"
     rf"|(?P<sign>^-|[{''.join(CURRENCIES)}])?(?P<number>{NUMBER})|(?P<word>[^\W\d_]+(?:'[^\W\d_]+)*)|[{''.join(SIGNS)}]",
 )
 ORDINALS = {"one": "first", "two": "second", "three": "third", "five": "fifth", "eight": "eighth", "nine": "ninth",
@@ -77,6 +78,13 @@ def _number(sign: str | None, typed: str) -> list[Words]:
     return [("minus", *words) if sign else words for words in found]
 
 
+def _decade(number: int) -> list[Words]:
+    """As in "1990s" and "80s", but "30s" may be seconds too."""
+    century, (tens,) = number // 100, spell_whole(number % 100)
+    plural = re.sub("y$", "ie", tens) + "s"
+    return [(*spell_whole(century), plural)] if century else [(plural,), (tens, "second"), (tens, "seconds")]
+
+
 def _word(typed: str, known: Container[str]) -> list[Words]:
     word = fold(typed)
     letters = tuple(f"{letter}." for letter in word)
@@ -99,6 +107,8 @@ def _piece(piece: re.Match[str], known: Container[str]) -> list[Words]:
         return [_in_two_parts(hour, minute)] if minute else [(*spell_whole(hour), "o'clock"), spell_whole(hour)]
     if piece["ordinal"]:
         return [as_ordinal(spell_whole(int(piece["ordinal"])))]
+    if piece["decade"]:
+        return _decade(int(piece["decade"]))
     if piece["number"]:
         return _number(piece["sign"], piece["number"])
     return _word(piece["word"], known) if piece["word"] else [(SIGNS[piece[0]],)]

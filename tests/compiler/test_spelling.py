@@ -14,6 +14,8 @@ from .stages import lexicon, word_graph
         ("PM2.5 sensor", "p. m. two point five sensor"), ("hall_lamp", "hall lamp"), ("lamp - left", "lamp left"),
         ("TV", "tv"), ("Wi-Fi", "wi-fi"), ("Café", "cafe"), ("Mum\u2019s room", "mum's room"),
         ("2nd floor", "second floor"),
+        ("80s music", "eighties music"),
+        ("1990s", "nineteen nineties"),
         ("R&B", "r and b"), ("50%", "fifty percent"), ("10:30", "ten thirty"), ("7:05", "seven oh five"),
         ("9:00", "nine o'clock"), ("Garden 🌻 lights", "garden lights"),
         ("\U0001f468\u200d\U0001f467room™", "room"), ("Turn ON, please!", "turn on please"),
