@@ -22,7 +22,7 @@ from edge_asr.model.loaded import Model
 ROOT = Path(__file__).parent.parent
 RATE = 16000
 MODEL_FOLDER = find_model(DEFAULT_MODEL, ROOT)
-RECORDINGS = Path(os.environ.get("RECORDINGS") or ROOT.parent / "shared/speech")
+RECORDINGS = Path(os.environ.get("RECORDINGS") or ROOT.parent / "shared/speech").resolve()  # Tests change folder.
 needs_recordings = pytest.mark.skipif(
     not (RECORDINGS / "orders.jsonl").exists(), reason="no real recordings: set RECORDINGS to their folder"
 )
