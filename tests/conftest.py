@@ -7,13 +7,14 @@ from edge_asr import Recognizer
 from edge_asr.binding.bundle import Bundle
 
 from .audio.virtual import VirtualMicrophone
-from .support import HOME, compiled
+from .support import HOME, NO_RECORDINGS, compiled
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
+    """CI installs every tool, so a skip there is a fault. The recordings are not the project's to install."""
     report = yield
-    if report.skipped and os.environ.get("EDGE_ASR_NO_SKIPS"):
+    if report.skipped and os.environ.get("EDGE_ASR_NO_SKIPS") and NO_RECORDINGS not in report.longrepr[2]:
         report.outcome, report.longrepr = "failed", f"no test may skip here: {report.longrepr[2]}"
     return report
 

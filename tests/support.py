@@ -23,9 +23,8 @@ ROOT = Path(__file__).parent.parent
 RATE = 16000
 MODEL_FOLDER = find_model(DEFAULT_MODEL, ROOT)
 RECORDINGS = Path(os.environ.get("RECORDINGS") or ROOT.parent / "shared/speech").resolve()  # Tests change folder.
-needs_recordings = pytest.mark.skipif(
-    not (RECORDINGS / "orders.jsonl").exists(), reason="no real recordings: set RECORDINGS to their folder"
-)
+NO_RECORDINGS = "no real recordings: set RECORDINGS to their folder"
+needs_recordings = pytest.mark.skipif(not (RECORDINGS / "orders.jsonl").exists(), reason=NO_RECORDINGS)
 
 COMMANDS = """
 intents:
