@@ -22,6 +22,8 @@ INPUT_STEP = INPUT_LIMIT / 127
 PRIOR_SHARE = 1.0
 SILENCE_BONUS = 2.0
 GATE_OPENS_AT = 0.85  # The chance of speech in one step.
+GATE_BONUS = -float(np.log(GATE_OPENS_AT / (1 - GATE_OPENS_AT)))
+SCORE_GAIN = 2**12 / 2**10
 Vector = NDArray[np.float64]
 
 
@@ -33,7 +35,7 @@ class Coding:
     zero: Vector
 
 
-def _numpy(tensor: Tensor) -> Vector:
+def as_numpy(tensor: Tensor) -> Vector:
     return np.asarray(tensor.detach().double().numpy())
 
 
@@ -48,12 +50,12 @@ def _layer(
     linear: nn.Linear, source: Coding, gain: Vector | float, extra_bias: Vector | float = 0, **shape: int
 ) -> Layer:
     """`gain` turns the layer's real outputs into steps of its result."""
-    matrix = _numpy(linear.weight)
+    matrix = as_numpy(linear.weight)
     row_steps = np.abs(matrix).max(1) / MAX_WEIGHT + 1e-12
     weights = np.rint(matrix / row_steps[:, None]).astype(np.int8)
     # With the rounded weights: the bytes' zero is far from their mean, and would multiply the rounding errors.
     bias = extra_bias + row_steps * (weights @ np.tile(source.zero, shape["taps"]))
-    bias += 0 if linear.bias is None else _numpy(linear.bias)
+    bias += 0 if linear.bias is None else as_numpy(linear.bias)
     unit = row_steps * source.step
     scales = np.rint(unit * gain * 2**33).clip(max=2**30 - 1)
     return Layer(weights, np.rint(bias / unit).astype(np.int32), scales.astype(np.int32), **shape)
@@ -75,8 +77,8 @@ def _wide(
     gap: int,
 ) -> tuple[Layer, Coding]:
     """Without the means that normalising takes off, the wide values are never negative, so -128 stands for 0."""
-    gain = _numpy(normalise.gain(normalise.variance))
-    lowest = -_numpy(normalise.mean) * gain + (SKIP * (skipped.zero - 128 * skipped.step) if skipped else 0)
+    gain = as_numpy(normalise.gain(normalise.variance))
+    lowest = -as_numpy(normalise.mean) * gain + (SKIP * (skipped.zero - 128 * skipped.step) if skipped else 0)
     step = _best_step(outputs - torch.from_numpy(lowest), 255)
     skip_q10 = round(1024 * SKIP * skipped.step / step) if skipped else 0
     offset_q10 = 128 * skip_q10 - 128 * 1024 + 512
@@ -102,15 +104,18 @@ def quantise(network: Network, features: Tensor, bonus: Vector | float) -> list[
         up, wide = _wide(block.up, block.normalise, narrow, wide, seen[block], 3, block.gap)
         layers += [down, up]
     down, narrow = _narrow(network.down, wide, seen[network.down])
-    last = _layer(network.last, narrow, 2**12 / 2**10, bonus, taps=1, gap=1, floor=NO_FLOOR, skip_q10=0, offset_q10=0)
+    last = _layer(network.last, narrow, SCORE_GAIN, bonus, taps=1, gap=1, floor=NO_FLOOR, skip_q10=0, offset_q10=0)
     return [*layers, down, last]
+
+
+def prior_bonus(prior: Vector) -> Vector:
+    """Divides each unit's prior out, so that rare sounds can win."""
+    return -PRIOR_SHARE * np.log(prior) + SILENCE_BONUS * (np.arange(len(prior)) == 0)
 
 
 @torch.no_grad()
 def score_bonus(network: Network, features: Tensor) -> Vector:
-    """Divides each unit's prior out, so that rare sounds can win."""
-    prior = _numpy(network(features)[:, LOOK_AHEAD:].softmax(2).mean((0, 1)))
-    return -PRIOR_SHARE * np.log(prior) + SILENCE_BONUS * (np.arange(len(prior)) == 0)
+    return prior_bonus(as_numpy(network(features)[:, LOOK_AHEAD:].softmax(2).mean((0, 1))))
 
 
 def typical_features(work: Path, seed: int) -> Tensor:
@@ -121,10 +126,10 @@ def typical_features(work: Path, seed: int) -> Tensor:
 def export(work: Path, models: dict[str, Path], features: Tensor) -> None:
     """`models` has a folder for "large" and one for "small"."""
     networks = load_networks(work)
-    gate = quantise(networks["gate"], features, -np.log(GATE_OPENS_AT / (1 - GATE_OPENS_AT)))
+    gate = quantise(networks["gate"], features, GATE_BONUS)
     for name, model in models.items():
         network = networks[name]
-        mean_q8 = np.rint(256 * _numpy(network.feature_mean)).astype(np.int32)
-        gain_q16 = np.rint(256 / (INPUT_STEP * _numpy(network.feature_deviation))).astype(np.int32)
+        mean_q8 = np.rint(256 * as_numpy(network.feature_mean)).astype(np.int32)
+        gain_q16 = np.rint(256 / (INPUT_STEP * as_numpy(network.feature_deviation))).astype(np.int32)
         layers = quantise(network, features, score_bonus(network, features))
         Weights(mean_q8, gain_q16, LOOK_AHEAD, load_units(work), layers, gate).save(model / folder.WEIGHTS)

@@ -35,6 +35,7 @@ def with_past(x: Tensor, taps: int, gap: int) -> Tensor:
 class Normalise(nn.Module):
     """Batch normalisation with no learned scale, so that it folds into a positive multiplier."""
 
+    EPSILON = 1e-3
     mean: Tensor
     variance: Tensor
 
@@ -55,7 +56,7 @@ class Normalise(nn.Module):
 
     @staticmethod
     def gain(variance: Tensor) -> Tensor:
-        return (variance + 1e-3).rsqrt()
+        return (variance + Normalise.EPSILON).rsqrt()
 
 
 class Block(nn.Module):

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 FRAME = 160
 UNLABELLED = -1
+GUESSED = "_"  # Ends a word that is outside the dictionary.
 Labels = NDArray[np.int8]  # For each frame: left phone, phone, right phone, state or UNLABELLED.
 
 

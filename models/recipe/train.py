@@ -68,14 +68,14 @@ def _losses(networks: dict[str, Network], features: Tensor, units: Tensor) -> tu
     return large, torch.stack(losses)
 
 
-def _networks(work: Path) -> dict[str, Network]:
+def new_networks(work: Path) -> dict[str, Network]:
     n_units = int(load_units(work).max()) + 1
     return {"large": Network(LARGE, n_units), "small": Network(SMALL, n_units), "gate": Network(GATE, GATE_OUTPUTS)}
 
 
 def load_networks(work: Path) -> dict[str, Network]:
     """The running averages of the weights, from the latest checkpoint."""
-    networks, saved = _networks(work), torch.load(work / "checkpoint.pt")
+    networks, saved = new_networks(work), torch.load(work / "checkpoint.pt")
     for name, network in networks.items():
         network.eval().load_state_dict(saved[name][1])
     return networks
@@ -85,7 +85,7 @@ def train(work: Path, batches: int, seed: int, threads: int) -> None:
     torch.manual_seed(seed)
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)
-    tied, networks, checkpoint = load_units(work), _networks(work), work / "checkpoint.pt"
+    tied, networks, checkpoint = load_units(work), new_networks(work), work / "checkpoint.pt"
     development = Development(Scenes(work, held_out=True), tied, seed)
     data = Batches(Scenes(work, held_out=False), tied, seed, SPLICED_SHARE)
     features, units = map(torch.cat, zip(*(data[number] for number in range(BIGRAM_BATCHES)), strict=True))
