@@ -67,6 +67,11 @@ def _narrow(linear: nn.Linear, source: Coding, outputs: Tensor) -> tuple[Layer, 
     return layer, Coding(step, np.zeros(linear.out_features))
 
 
+def lowest_values(normalise: Normalise, gain: Vector, skipped: Coding | None) -> Vector:
+    """Of a wide layer's outputs."""
+    return -as_numpy(normalise.mean) * gain + (SKIP * (skipped.zero - 128 * skipped.step) if skipped else 0)
+
+
 def _wide(
     linear: nn.Linear,
     normalise: Normalise,
@@ -78,7 +83,7 @@ def _wide(
 ) -> tuple[Layer, Coding]:
     """Without the means that normalising takes off, the wide values are never negative, so -128 stands for 0."""
     gain = as_numpy(normalise.gain(normalise.variance))
-    lowest = -as_numpy(normalise.mean) * gain + (SKIP * (skipped.zero - 128 * skipped.step) if skipped else 0)
+    lowest = lowest_values(normalise, gain, skipped)
     step = _best_step(outputs - torch.from_numpy(lowest), 255)
     skip_q10 = round(1024 * SKIP * skipped.step / step) if skipped else 0
     offset_q10 = 128 * skip_q10 - 128 * 1024 + 512
@@ -120,7 +125,7 @@ def score_bonus(network: Network, features: Tensor) -> Vector:
 
 def typical_features(work: Path, seed: int) -> Tensor:
     batches = Batches(Scenes(work, held_out=True), load_units(work), seed, spliced_share=0)
-    return torch.cat([batches[number][0] for number in range(8)])
+    return batches.first(8)[0]
 
 
 def export(work: Path, models: dict[str, Path], features: Tensor) -> None:

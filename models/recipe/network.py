@@ -83,8 +83,13 @@ class Network(nn.Module):
         self.blocks = nn.Sequential(*(Block(shape, gap) for gap in shape.gaps))
         self.down, self.last = nn.Linear(shape.wide, shape.last, bias=False), nn.Linear(shape.last, units)
 
+    def scaled(self, features: Tensor) -> Tensor:
+        return ((features - self.feature_mean) / self.feature_deviation).clamp(-INPUT_LIMIT, INPUT_LIMIT)
+
+    def widened(self, scaled: Tensor) -> Tensor:
+        return self.normalise(self.first(with_past(scaled, 2, 1)).relu())
+
     def forward(self, features: Tensor) -> Tensor:
-        x = ((features - self.feature_mean) / self.feature_deviation).clamp(-INPUT_LIMIT, INPUT_LIMIT)
-        x = self.blocks(self.normalise(self.first(with_past(x, 2, 1)).relu()))
+        x = self.blocks(self.widened(self.scaled(features)))
         logits: Tensor = self.last(self.down(x))
         return logits

@@ -66,8 +66,8 @@ def realign(model: Path, pcm: NDArray[np.int16], texts: list[str]) -> tuple[Labe
         if not known or squeezed or -(word.score or 0) > WORST_FOR_EACH_PHONE * n_phones:
             labels[span, 3] = UNLABELLED
     other_speech = 0.9 * lexicon.model.settings.costs.other_speech / FRAMES_PER_STEP
-    for phone, span in phones:
+    for span in (span for phone, span in phones if phone == SILENCE):
         unwritten = np.array([step.acoustic_cost > other_speech for step in found.steps[span]])
-        if phone == SILENCE and unwritten.sum() >= SHORTEST_UNWRITTEN_WORD:
+        if unwritten.sum() >= SHORTEST_UNWRITTEN_WORD:
             labels[span, 3][unwritten] = UNLABELLED
     return labels, words

@@ -9,8 +9,8 @@ from torch import Tensor, nn
 from edge_asr.model import folder
 from edge_asr.model.weights import Layer, Weights
 
-from .export import GATE_BONUS, INPUT_STEP, SCORE_GAIN, Coding, Vector, as_numpy, prior_bonus
-from .network import INPUT_LIMIT, SKIP, Block, Network, Normalise, with_past
+from .export import GATE_BONUS, INPUT_STEP, SCORE_GAIN, Coding, Vector, as_numpy, lowest_values, prior_bonus
+from .network import SKIP, Block, Network, Normalise, with_past
 from .scenes import Scenes
 from .sequence import UnitBigram
 from .speech import save
@@ -55,8 +55,7 @@ def _wide(
     gain = step / row_scales
     normalise.mean.copy_(outputs.mean(0))
     normalise.variance.copy_(torch.from_numpy(gain**-2 - Normalise.EPSILON))
-    lowest = -as_numpy(normalise.mean) * gain + (SKIP * (skipped.zero - 128 * skipped.step) if skipped else 0)
-    return Coding(step, lowest + 128 * step)
+    return Coding(step, lowest_values(normalise, gain, skipped) + 128 * step)
 
 
 @torch.no_grad()
@@ -67,9 +66,9 @@ def dequantise(
     network.eval()
     network.feature_mean = torch.from_numpy(weights.feature_mean_q8 / 256).float()
     network.feature_deviation = torch.from_numpy(256 / (INPUT_STEP * weights.feature_gain_q16)).float()
-    x = ((features - network.feature_mean) / network.feature_deviation).clamp(-INPUT_LIMIT, INPUT_LIMIT)
+    x = network.scaled(features)
     wide = _wide(network.first, network.normalise, layers[0], Coding(INPUT_STEP, np.zeros(x.shape[2])), None, x)
-    x = network.normalise(network.first(with_past(x, 2, 1)).relu())
+    x = network.widened(x)
     for block, down, up in zip(network.blocks, layers[1:-2:2], layers[2:-2:2], strict=True):
         assert isinstance(block, Block)
         wide = _wide(block.up, block.normalise, up, _narrow(block.down, down, wide), wide, block.down(x))
@@ -85,7 +84,7 @@ def start_from(work: Path, models: dict[str, Path], seed: int) -> None:
     large, small = (Weights.load(models[name] / folder.WEIGHTS) for name in ("large", "small"))
     save(work / "units.pkl", large.units)
     batches = Batches(Scenes(work, held_out=False), large.units, seed, SPLICED_SHARE)
-    features, units = map(torch.cat, zip(*(batches[number] for number in range(BATCHES)), strict=True))
+    features, units = batches.first(BATCHES)
     networks, bonus = new_networks(work), prior_bonus(as_numpy(UnitBigram(units, large.n_units).prior))
     dequantise(networks["large"], large, large.layers, features, bonus)
     dequantise(networks["small"], small, small.layers, features, bonus)

@@ -48,6 +48,11 @@ class Batches(Dataset[tuple[Tensor, Tensor]]):
         delayed = np.pad(units, ((0, 0), (LOOK_AHEAD, 0), (0, 0)), constant_values=UNLABELLED)[:, :-LOOK_AHEAD]
         return torch.from_numpy(np.stack(features)), torch.from_numpy(delayed).long()
 
+    def first(self, count: int) -> tuple[Tensor, Tensor]:
+        """That many batches, as one."""
+        features, units = zip(*(self[number] for number in range(count)), strict=True)
+        return torch.cat(features), torch.cat(units)
+
 
 def _logits(network: Network, features: Tensor) -> Tensor:
     with torch.autocast("cpu", torch.bfloat16, enabled=torch.bfloat16 == FAST_TYPE):
@@ -88,7 +93,7 @@ def train(work: Path, batches: int, seed: int, threads: int) -> None:
     tied, networks, checkpoint = load_units(work), new_networks(work), work / "checkpoint.pt"
     development = Development(Scenes(work, held_out=True), tied, seed)
     data = Batches(Scenes(work, held_out=False), tied, seed, SPLICED_SHARE)
-    features, units = map(torch.cat, zip(*(data[number] for number in range(BIGRAM_BATCHES)), strict=True))
+    features, units = data.first(BIGRAM_BATCHES)
     bigram = UnitBigram(units, int(tied.max()) + 1)
     for network in networks.values():
         network.feature_mean, network.feature_deviation = features.mean((0, 1)), features.std((0, 1))
