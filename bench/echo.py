@@ -18,11 +18,12 @@ import soundfile
 import soxr
 
 from edge_asr import Recognizer, Wake
+from edge_asr.binding import RATE
 from edge_asr.binding.bundle import Bundle
 from edge_asr.bundle_cache import open_bundle
 from edge_asr.config.file import parse_config
 from edge_asr.daemon.echo import Echo
-from edge_asr.daemon.frames import RATE, Frame
+from edge_asr.daemon.frames import Frame
 from edge_asr.daemon.loading import stop_word
 from edge_asr.daemon.playback import ALARM_AMPLITUDE, ALARM_HZ, STOP_SENSITIVITY
 from edge_asr.daemon.playback_child import OPENED, PLAYED, tones

@@ -17,7 +17,7 @@ from edge_asr.config.file import load_config
 from edge_asr.formats.matrices import read_matrices
 from edge_asr.toolkit import Acoustics, Decoder, Graph, Options
 from edge_asr.toolkit.exchange import as_fst
-from edge_asr.toolkit.language import Language
+from edge_asr.toolkit.staged_graph import StagedGraph as Language
 from tests.toolkit.kaldi import tool, write_system
 
 from .recordings import Pcm, noisy_orders

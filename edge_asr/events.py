@@ -6,6 +6,9 @@ from typing import Any, ClassVar
 
 HIDDEN = "***"
 
+# An event as the daemon passes it round. It has its secrets, so all but actions get it through `without_secrets`.
+Message = dict[str, Any]
+
 
 class Secret(str):
     """The value of a list with `secret: true`. It is ordinary text, except to `repr` and `to_dict`."""

@@ -11,7 +11,7 @@ from .binding.bundle import Bundle
 from .binding.engine import Engine, Mode, Stats
 from .bundle_cache import open_bundle
 from .config.file import Config, load_config
-from .config.sensitivity import Sensitivity
+from .config.grammar import Sensitivity
 from .errors import AudioTypeError, UsageError
 from .events import Event, Word
 

@@ -5,10 +5,9 @@ import pytest
 
 from edge_asr import ModelError, Recognizer
 from edge_asr.binding.bundle import SECOND_LOOK, Bundle, _second_look
-from edge_asr.binding.core import HOST_CPU, ffi, lib
+from edge_asr.binding.core import HOST_CPU, Block, ffi, lib
 from edge_asr.binding.engine import Engine
 from edge_asr.binding.frontend import FrontEnd
-from edge_asr.binding.memory import Block
 from edge_asr.model.frontend import mfcc_tables
 
 from .reference import encoder

@@ -11,9 +11,10 @@ import torch
 from numpy.typing import NDArray
 
 from edge_asr.model.frontend import FRAMES_PER_STEP
-from edge_asr.model.phones import PHONES, SILENCE
+from edge_asr.model.phones import SILENCE
 
 from .network import LOOK_AHEAD
+from .phones import PHONES
 from .scenes import Scenes, View
 from .speech import UNLABELLED, phone_starts
 

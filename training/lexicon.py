@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from edge_asr.model import folder
 from edge_asr.model.guesser import BITS, BOUNDARY, LETTERS, Guesser
 from edge_asr.model.loaded import read_dictionary
-from edge_asr.model.phones import PHONE_IDS, PHONES
 
 from .corpora import utterances
+from .phones import PHONE_IDS, PHONES
 from .speech import load
 
 ROUNDS = 6

@@ -10,11 +10,12 @@ from edge_asr.compiler.lexicon import Lexicon
 from edge_asr.errors import EdgeAsrError
 from edge_asr.model.frontend import FRAMES_PER_STEP, STEP_SECONDS
 from edge_asr.model.loaded import Model
-from edge_asr.model.phones import PHONE_IDS, SILENCE, STATES_PER_PHONE
+from edge_asr.model.phones import SILENCE, STATES_PER_PHONE
 from edge_asr.toolkit.acoustics import Acoustics
 from edge_asr.toolkit.alignment import align
-from edge_asr.toolkit.language import bundle_of
+from edge_asr.toolkit.staged_graph import bundle_of
 
+from .phones import PHONE_IDS
 from .speech import FRAME, GUESSED, UNLABELLED, Labels, Word
 
 SHORTEST_PAUSE = 4  # Frames. A shorter one goes to the phone before it.

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pocketsphinx import Decoder
 
-from edge_asr.model.phones import PHONE_IDS, SILENCE
+from edge_asr.model.phones import SILENCE
 
+from .phones import PHONE_IDS
 from .speech import FRAME, GUESSED, UNLABELLED, Labels, Word
 
 # Enough to hold the place of a word outside the dictionary. Its frames stay unlabelled.

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from edge_asr.binding.frontend import FrontEnd
 from edge_asr.model.frontend import dct_q13, mfcc_tables
-from edge_asr.model.phones import PHONE_IDS, PHONES, SILENCE, STATES_PER_PHONE
+from edge_asr.model.phones import SILENCE, STATES_PER_PHONE
 
+from .phones import PHONE_IDS, PHONES
 from .speech import UNLABELLED, load_aligned, save
 
 UNITS = 768

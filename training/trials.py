@@ -26,10 +26,10 @@ from edge_asr.events import Command, Event, Wake
 from edge_asr.lang.en import rivals
 from edge_asr.model.frontend import RATE
 from edge_asr.model.loaded import Model
-from edge_asr.model.phones import phone_ids
 
 from .corpora import DIGITS
 from .noises import Audio, loudness, pick
+from .phones import phone_ids
 from .scenes import Surroundings
 from .speech import FRAME, UNLABELLED, Aligned, Word
 from .voices import SHORTEST_PAUSE

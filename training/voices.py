@@ -12,9 +12,10 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from edge_asr.model.phones import PHONES, SILENCE
+from edge_asr.model.phones import SILENCE
 
 from .noises import Audio, loudness, pick
+from .phones import PHONES
 from .speech import FRAME, UNLABELLED, Aligned, Labels, phone_starts
 
 SHORTEST_PAUSE = 15

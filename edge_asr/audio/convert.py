@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from ..binding.constants import SAMPLE_RATE
+from ..binding import RATE
 from .channels import ChannelChoice
 
 FOLLOWED_SECONDS = 0.25
@@ -18,10 +18,10 @@ class Converter:
         self._choice = ChannelChoice(name, rate, channels, channel)
         self._step = round(rate * FOLLOWED_SECONDS)
         self._resampler = None
-        if rate != SAMPLE_RATE:
+        if rate != RATE:
             import soxr
 
-            self._resampler = soxr.ResampleStream(rate, SAMPLE_RATE, 1)
+            self._resampler = soxr.ResampleStream(rate, RATE, 1)
 
     def _followed(self, channels: Frames) -> Iterator[Frames]:
         for at in range(0, channels.shape[1], self._step):

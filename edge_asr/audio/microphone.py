@@ -8,12 +8,11 @@ from contextlib import closing, contextmanager
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ..binding import RATE
 from ..binding.capture import Inlet, Resampler, Taken, energy, one_channel
-from ..binding.constants import SAMPLE_RATE
 from ..errors import AudioError
 from .channels import ChannelChoice
-from .devices import NO_MICROPHONE
-from .portaudio import portaudio
+from .devices import NO_MICROPHONE, portaudio
 
 if TYPE_CHECKING:
     from .convert import Pcm
@@ -23,7 +22,7 @@ BLOCK_SECONDS = 0.08
 QUIET_NAP_SECONDS = 0.56
 PROMPT_SECONDS = 2.4  # After a sound, long enough for any pause that ends a command.
 FLOOR_RISE = 1.02
-STEADY_SAMPLES = SAMPLE_RATE  # Less unbroken audio than this holds no command.
+STEADY_SAMPLES = RATE  # Less unbroken audio than this holds no command.
 OVERFLOWED = "the microphone's audio overflowed, so some was lost; the machine may be too busy"
 REPEAT_SECONDS = 60  # A fault that comes and goes is logged this often at most.
 
@@ -124,7 +123,7 @@ def read_microphone(
                 yield np.frombuffer(block.pcm, np.int16)
                 continue
             unusable, unbroken = 0 if unbroken >= STEADY_SAMPLES else unusable + unbroken, 0
-            if unusable > patience * SAMPLE_RATE:
+            if unusable > patience * RATE:
                 raise AudioError("the microphone overflows all the time, so nothing can be heard; try another USB port")
             if time.monotonic() - warned_at > REPEAT_SECONDS:
                 warned_at = time.monotonic()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import soundfile
 
-from ..binding.constants import SAMPLE_RATE
+from ..binding import RATE
 from ..errors import AudioError
 from .convert import Converter, Frames, Pcm
 
@@ -22,7 +22,7 @@ LONGEST_HEADER_CHUNK = 1 << 24
 
 
 class Format(NamedTuple):
-    rate: int = SAMPLE_RATE
+    rate: int = RATE
     channels: int = 1
     subtype: str = "PCM_16"
     frame_bytes: int = 2

@@ -4,7 +4,7 @@ import ctypes
 import weakref
 from functools import cache
 
-from ..binding.constants import SAMPLE_RATE
+from ..binding import RATE
 from ..errors import AudioError
 
 FRAME = 512  # Samples.
@@ -32,10 +32,10 @@ class Canceller:
     def __init__(self) -> None:
         speex = self._speex = library()
         self._filter = ctypes.c_void_p(speex.speex_echo_state_init(FRAME, TAIL))
-        self._suppressor = ctypes.c_void_p(speex.speex_preprocess_state_init(FRAME, SAMPLE_RATE))
+        self._suppressor = ctypes.c_void_p(speex.speex_preprocess_state_init(FRAME, RATE))
         weakref.finalize(self, speex.speex_echo_state_destroy, self._filter)
         weakref.finalize(self, speex.speex_preprocess_state_destroy, self._suppressor)
-        speex.speex_echo_ctl(self._filter, ECHO_SET_SAMPLING_RATE, ctypes.byref(ctypes.c_int(SAMPLE_RATE)))
+        speex.speex_echo_ctl(self._filter, ECHO_SET_SAMPLING_RATE, ctypes.byref(ctypes.c_int(RATE)))
         speex.speex_preprocess_ctl(self._suppressor, SET_ECHO_STATE, self._filter)
         for request, decibels in SUPPRESSION_DB.items():
             speex.speex_preprocess_ctl(self._suppressor, request, ctypes.byref(ctypes.c_int(decibels)))

@@ -1,19 +1,21 @@
 """A checked bundle, and the second look that goes with it, used in place."""
 
 import hashlib
+import json
 import mmap
 import os
 import zlib
-from contextlib import suppress
-from functools import cache
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from ..errors import BundleError, ModelError
 from ..files import cache_folder, keep_bundle, shipped_model
-from .core import ffi, lib
-from .memory import Block
+from .core import Block, ffi, lib
 
+BUNDLE_MAGIC = b"\x89EASR\r\n\x1a"
 SECOND_LOOK = "second-look.bin"
 CHECKSUM = slice(12, 16)  # Then comes the size, with which the checked bytes begin.
 PROBLEMS = {
@@ -21,6 +23,14 @@ PROBLEMS = {
     lib.EASR_ERR_VERSION: "is damaged, or was made by a newer version of edge-asr; upgrade, or compile it again",
     lib.EASR_ERR_CORRUPT: "is damaged or cut short; copy it or compile it again",
 }
+
+# Each setting's field of easr_search_options, and its unit.
+SEARCH_FIELDS = {
+    "beam": ("beam", lib.EASR_NAT),
+    "grammar_scale": ("grammar_scale_q8", 256),
+    "word_penalty": ("word_penalty", lib.EASR_NAT),
+}
+COST_HEADER_BYTES = 24
 
 
 class Bundle:
@@ -57,14 +67,12 @@ class Bundle:
     def sections(self) -> list[bytes]:
         return [bytes(self.section(kind)) for kind in range(lib.EASR_SECTIONS)]
 
-    def with_search(self, **changes: int) -> "Bundle":
-        """A copy with other fields of easr_search_options for commands."""
-        content = bytearray(ffi.buffer(self.handle.bytes, self.size))
-        settings = lib.easr_bundle_settings(self.handle)
+    def with_search_setting(self, name: str, value: float) -> "Bundle":
+        """A copy with one of `search_settings` changed."""
+        content, (field, unit) = bytearray(ffi.buffer(self.handle.bytes, self.size)), SEARCH_FIELDS[name]
         with ffi.from_buffer("uint8_t[]", content) as start:
-            copied = ffi.cast("easr_settings *", start + (ffi.cast("uint8_t *", settings) - self.handle.bytes))
-            for name, value in changes.items():
-                setattr(copied.command_search, name, value)
+            copied = ffi.cast("easr_settings *", start + (ffi.cast("uint8_t *", self._settings) - self.handle.bytes))
+            setattr(copied.command_search, field, round(unit * value))
         end = int.from_bytes(content[CHECKSUM.stop :][:4], "little")
         content[CHECKSUM] = zlib.crc32(content[CHECKSUM.stop : end]).to_bytes(4, "little")
         return Bundle(bytes(content), self.second_look)
@@ -98,15 +106,67 @@ class Bundle:
         """The sentences that it was made from, as a configuration in JSON."""
         return "".join(self._names(lib.EASR_NAMES_SOURCE)[:1])
 
+    @cached_property
+    def notes(self) -> dict[str, Any]:
+        """What the compiler noted of the model, and of how the sentences are written. The first release noted none."""
+        empty = {"language": "en", "intents": {}, "values": {}, "secret_words": [], "secret_slots": []}
+        noted = lib.easr_bundle_count(self.handle, lib.EASR_NAMES_SOURCE) > 1
+        return empty | (json.loads(self.name(lib.EASR_NAMES_SOURCE, 1)) if noted else {})
 
-def _map(path: Path) -> mmap.mmap:
+    # For those who search it themselves, or tune it
+
+    def word(self, number: int) -> str:
+        return self.name(lib.EASR_NAMES_WORD, number)
+
+    @property
+    def command_graph(self) -> memoryview:
+        return self.section(lib.EASR_SECTION_COMMAND_GRAPH)
+
+    @property
+    def state_ends(self) -> list[int]:
+        """Of each phone state's run of units."""
+        return self.section(lib.EASR_SECTION_COSTS)[COST_HEADER_BYTES:].cast("H").tolist()
+
+    @property
+    def _settings(self) -> Any:
+        return lib.easr_bundle_settings(self.handle)
+
+    @property
+    def default_sensitivity(self) -> float:
+        return float(self._settings.sensitivity / lib.EASR_ONE)
+
+    @property
+    def search_settings(self) -> dict[str, float]:
+        """For commands, as a configuration's `search` gives them."""
+        options = self._settings.command_search
+        return {name: getattr(options, field) / unit for name, (field, unit) in SEARCH_FIELDS.items()}
+
+    def judge_weight(self, test: int, measure: int) -> float:
+        """For commands."""
+        return float(self._settings.command_judge.weights_q12[test][measure] / 4096)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[BinaryIO]:
     try:
         with path.open("rb") as file:
-            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            if not os.fstat(file.fileno()).st_size:
+                raise BundleError(f"{path} is empty; copy it or compile it again")
+            yield file
     except OSError as error:
         raise BundleError(f"cannot read {path}: {error.strerror}") from None
-    except ValueError:
-        raise BundleError(f"{path} is empty; copy it or compile it again") from None
+
+
+def _map(path: Path) -> mmap.mmap:
+    with _opened(path) as file:
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+
+def _map_holding(path: Path, content: bytes) -> mmap.mmap | None:
+    with suppress(BundleError):
+        if len(mapped := _map(path)) == len(content) and content.startswith(mapped):  # It compares in place.
+            return mapped
+    return None
 
 
 def _unchanging(path: Path) -> mmap.mmap | bytes:
@@ -114,20 +174,15 @@ def _unchanging(path: Path) -> mmap.mmap | bytes:
     which processes share, and which is only ever replaced by rename."""
     if path.parent == cache_folder():
         return _map(path)
-    with _map(path) as original:  # It names what is wrong with the file, which is then read and not touched in the map.
-        size = len(original)
-    with path.open("rb") as file:
-        if not (start := file.read(8)).startswith(b"\x89EASR"):
+    with _opened(path) as file:
+        if (start := os.pread(file.fileno(), len(BUNDLE_MAGIC), 0)) != BUNDLE_MAGIC:
             return start
-        content = start + file.read(size)
+        content = file.read()
     copy = cache_folder() / f"{hashlib.sha256(content).hexdigest()[:32]}.easr"
-    for attempt in range(2):
-        if attempt:
-            keep_bundle(copy, content)
-        with suppress(BundleError):
-            if (mapped := _map(copy))[:] == content:
-                return mapped
-    return content
+    if mapped := _map_holding(copy, content):
+        return mapped
+    keep_bundle(copy, content)
+    return _map_holding(copy, content) or content
 
 
 @cache

@@ -10,7 +10,7 @@ from array import array
 from contextlib import suppress
 from typing import NamedTuple
 
-from .constants import SAMPLE_RATE
+from . import RATE
 from .core import ffi, lib
 
 SAMPLES = ffi.typeof("int16_t[]")
@@ -95,8 +95,8 @@ class Resampler:
 
     def __init__(self, rate: float) -> None:
         rate = RATE_STEP * round(rate / RATE_STEP)
-        shared, ratio = math.gcd(rate, SAMPLE_RATE), max(rate / SAMPLE_RATE, 1)
-        self._up, self._down = SAMPLE_RATE // shared, rate // shared
+        shared, ratio = math.gcd(rate, RATE), max(rate / RATE, 1)
+        self._up, self._down = RATE // shared, rate // shared
         self._taps = lib.EASR_HOST_LANES * math.ceil(TAPS * ratio / lib.EASR_HOST_LANES)
         filters = (_low_pass(self._taps, phase / self._up, CUTOFF / ratio) for phase in range(self._up))
         self._filters = ffi.from_buffer(SAMPLES, array("h", (weight for one in filters for weight in one)))

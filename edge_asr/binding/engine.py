@@ -8,8 +8,7 @@ from typing import Any, Literal
 from ..errors import UsageError
 from ..events import Answer, Command, Event, Meaning, Reason, Rejected, Wake, Word
 from .bundle import Bundle
-from .core import HOST_CPU, ffi, lib
-from .memory import Block
+from .core import HOST_CPU, Block, ffi, lib
 from .slots import reader_of
 from .writing import Writing
 

@@ -1,6 +1,5 @@
 """A command's words as they are written, and without its secrets. The compiler notes in the bundle what that takes."""
 
-import json
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
@@ -39,23 +38,16 @@ class Writing:
         self._bundle, self._reader = bundle, reader_of(bundle)
 
     @cached_property
-    def _notes(self) -> dict[str, Any]:
-        """A bundle of the first release has none."""
-        noted = lib.easr_bundle_count(self._bundle.handle, lib.EASR_NAMES_SOURCE) > 1
-        empty = {"language": "en", "intents": {}, "values": {}, "secret_words": []}
-        return empty | (json.loads(self._bundle.name(lib.EASR_NAMES_SOURCE, 1)) if noted else {})
-
-    @cached_property
     def _language(self) -> Language | None:
-        return find_language(self._notes["language"])
+        return find_language(self._bundle.notes["language"])
 
     @property
     def has_secrets(self) -> bool:
-        return bool(self._notes["secret_words"])
+        return bool(self._bundle.notes["secret_words"])
 
     def without_secret_words(self, words: Sequence[Word]) -> tuple[Word, ...]:
         """For words that are no whole command, of which any might be part of a secret code."""
-        return _hiding(words, lambda place: words[place].text in self._notes["secret_words"])
+        return _hiding(words, lambda place: words[place].text in self._bundle.notes["secret_words"])
 
     def hidden(self, text: str) -> str:
         return " ".join(word.text for word in self.without_secret_words([Word(word, 0, 0) for word in text.split()]))
@@ -74,7 +66,7 @@ class Writing:
 
     def of_command(self, intent: str, meaning: Any, words: tuple[Word, ...]) -> tuple[str, tuple[Word, ...]]:
         """The text as it is written, and the words as they may be shown."""
-        spoken, typed = [word.text for word in words], self._notes["intents"].get(intent, {})
+        spoken, typed = [word.text for word in words], self._bundle.notes["intents"].get(intent, {})
         slots = [*meaning.slots[0 : meaning.n_slots], *meaning.item_slots[0 : meaning.n_item_slots]]
         written, done, secret = list[str](), 0, set[int]()
         for slot in sorted((slot for slot in slots if slot.n_words and not slot.repeat), key=lambda s: s.first_word):
@@ -84,11 +76,8 @@ class Writing:
                 written += [*_respelt(spoken[done:start], typed), text]
                 secret.update(range(start, end) if slot.secret else ())
             else:
-                own = (
-                    self._notes["values"].get(self._reader.value(slot.value), {})
-                    if slot.value < lib.EASR_VALUE_REPEAT
-                    else {}
-                )
+                listed = slot.value < lib.EASR_VALUE_REPEAT
+                own = self._bundle.notes["values"].get(self._reader.value(slot.value), {}) if listed else {}
                 written += _respelt(spoken[done:end], typed | own)
             done = end
         return " ".join([*written, *_respelt(spoken[done:], typed)]), _hiding(words, secret.__contains__)

@@ -14,8 +14,7 @@ from ..diagnosis import speed
 from ..model.frontend import RATE
 from ..recognizer import Recognizer
 from .arguments import add_config, number
-from .output import show
-from .status import DONE
+from .output import DONE, show
 
 
 def add_arguments(parser: ArgumentParser) -> None:

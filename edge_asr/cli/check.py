@@ -14,13 +14,12 @@ from ..binding.bundle import Bundle
 from ..bundle_cache import recipe_of
 from ..config.file import Config
 from ..config.grammar import Grammar
-from ..daemon.home_assistant import taking
+from ..daemon.home_assistant import fresh_names
 from ..daemon.settings import read_settings
 from ..events import Meaning
 from ..recognizer import Recognizer
 from .arguments import add_config
-from .output import meaning_text, show
-from .status import DONE, FAILED
+from .output import DONE, FAILED, meaning_text, show
 
 if TYPE_CHECKING:
     from ..compiler.sentences import Sentences
@@ -67,7 +66,7 @@ def _readable(path: Path, report: dict[str, Any]) -> Iterator[str]:
     if "words" in report:
         yield "  graph:    {templates} templates, {words} words, {states} states, {arcs} arcs".format_map(report)
     yield f"  size:     {report['bundle_bytes'] / 1e6:.2f} MB, and {report['memory_bytes'] / 1e3:.0f} KB of RAM to run"
-    yield from taking.readable(report["home_assistant"]) if "home_assistant" in report else ()
+    yield from fresh_names.readable(report["home_assistant"]) if "home_assistant" in report else ()
     if report.get("samples"):
         yield "It understands, for example:"
         yield from (f"  {text}  ({name})" for name, texts in report["samples"].items() for text in texts)
@@ -111,7 +110,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    with taking.fresh_names(options.config) as (config, taken):
+    with fresh_names.taken_from(options.config) as (config, taken):
         return _check(options, config, taken)
 
 

@@ -8,16 +8,16 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ..binding.bundle import Bundle
+from ..binding.bundle import BUNDLE_MAGIC, Bundle
 from ..bundle_cache import compile_here, write_bundle
 from ..compiler.c_header import FIRST_WORDS, c_header
-from ..config.file import BUNDLE_MAGIC, Config
-from ..daemon.home_assistant.taking import fresh_names
+from ..config.file import Config
+from ..daemon.home_assistant import fresh_names
 from ..errors import BundleError, ConfigError
 from ..model.folder import NOTICE, model_file
 from ..recognizer import Recognizer
 from .arguments import add_config
-from .status import DONE, printable
+from .output import DONE, printable
 
 
 def _may_replace(path: Path, beginning: bytes) -> bool:
@@ -35,7 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    with fresh_names(options.config) as (config, _):
+    with fresh_names.taken_from(options.config) as (config, _):
         return _compile(options, config)
 
 

@@ -19,10 +19,9 @@ from pathlib import Path
 from ..daemon import loading
 from ..daemon.background import in_thread, keep_one_heap
 from ..daemon.daemon import Daemon
-from ..daemon.messages import Message
+from ..events import Message
 from .arguments import add_config
-from .lines import readable
-from .status import DONE, printable
+from .output import DONE, printable, readable
 
 MOST_UNPRINTED = 1000
 

@@ -10,9 +10,8 @@ from argparse import Namespace
 from ..audio.file import read_file
 from ..demo import CLIPS, CONFIG, FOLDER
 from ..recognizer import Recognizer
-from .display import choose_display
-from .listen import play
-from .status import DONE
+from .listen import choose_display, play
+from .output import DONE
 
 
 def run(options: Namespace) -> int:

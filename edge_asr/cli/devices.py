@@ -8,8 +8,7 @@ from argparse import Namespace
 
 from ..audio.devices import NO_MICROPHONE, microphones
 from ..errors import AudioError
-from .output import show
-from .status import DONE
+from .output import DONE, show
 
 
 def run(options: Namespace) -> int:

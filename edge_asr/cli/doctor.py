@@ -16,15 +16,14 @@ from ..audio.devices import NO_MICROPHONE, microphones
 from ..audio.microphone import read_microphone
 from ..bundle_cache import open_bundle
 from ..config.file import Config, load_config
-from ..daemon import links
+from ..daemon import link_checks
 from ..diagnosis import health, speed
 from ..diagnosis.health import Finding
 from ..errors import AudioError, ConfigError
 from ..model.frontend import RATE
 from ..recognizer import Recognizer
 from .arguments import DEVICE_HELP, add_config, number
-from .output import show
-from .status import DONE, FAILED
+from .output import DONE, FAILED, show
 
 
 def _listening(options: Namespace, config: Config) -> Iterator[Finding]:
@@ -70,7 +69,7 @@ def _sound(options: Namespace, config: Config) -> Iterator[Finding]:
 def _findings(options: Namespace) -> Iterator[Finding]:
     config = load_config(options.config or demo.CONFIG)
     yield from _sound(options, config)
-    yield from links.findings(config, (options.config or demo.CONFIG).absolute().parent)
+    yield from link_checks.findings(config, (options.config or demo.CONFIG).absolute().parent)
     try:
         bundle = open_bundle(config)
     except ConfigError as error:

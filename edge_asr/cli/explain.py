@@ -17,8 +17,7 @@ from ..errors import AudioError, UsageError
 from ..model.frontend import RATE
 from ..toolkit.features import read_audio
 from .arguments import add_config
-from .output import meaning_text, output_file, show
-from .status import DONE
+from .output import DONE, meaning_text, output_file, show
 
 LONGEST_SECONDS = 120
 PICTURES = (".png", ".svg", ".pdf")

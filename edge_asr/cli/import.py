@@ -9,7 +9,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..config.importers.conversion import convert
-from .status import DONE, complain
+from .output import DONE, complain
 
 
 def add_arguments(parser: ArgumentParser) -> None:

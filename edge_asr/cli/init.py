@@ -16,8 +16,7 @@ from pathlib import Path
 
 from ..errors import UsageError
 from ..starters import FOLDER
-from .output import show
-from .status import DONE
+from .output import DONE, show
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -19,7 +19,7 @@ from ..teaching.takes import ends_in_pause
 from ..teaching.teacher import MOST_TAKES, Teacher
 from ..toolkit.features import read_audio
 from .arguments import DEVICE_HELP, add_config, number
-from .status import DONE, complain
+from .output import DONE, complain
 
 PATIENCE_SECONDS = 10
 

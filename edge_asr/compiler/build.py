@@ -16,17 +16,44 @@ from ..model.frontend import mfcc_tables
 from ..model.loaded import Model
 from . import sections
 from .acceptor import Acceptor
+from .context_graph import context_graph
 from .decoys import decoy_section
 from .earlier import Earlier
+from .lexicon import Lexicon
 from .linking import linked
+from .phone_graph import phone_graph, pushed
 from .sentences import Sentences, read_sentences
-from .stages import carried_on
+from .unit_graph import unit_graph
 from .word_graph import WordGraph
+
+STAGES = ("G", "LG", "CLG", "HCLG")
 
 # How far back the engine must remember to hear a sentence again, by the most words that it may have.
 PAST_STEPS = ((2, 128), (5, 256))
 LONGEST_PAST = 512
 FEW_WORDS, WIDEST = 100, 3
+
+
+def carried_on(
+    graph: Acceptor,
+    lexicon: Lexicon,
+    first: str = "G",
+    last: str = "HCLG",
+    *,
+    wake: bool = False,
+    is_part: bool = False,
+) -> Acceptor:
+    model = lexicon.model
+    for stage in STAGES[STAGES.index(first) + 1 : STAGES.index(last) + 1]:
+        if stage == "LG":
+            graph = pushed(phone_graph(graph, lexicon))
+        elif stage == "CLG":
+            graph = context_graph(graph)
+        else:
+            # A list's tags keep its words' ends apart, so minimizing its units would gain next to nothing.
+            costs = model.settings.costs
+            graph = unit_graph(graph, model.weights, costs, wake=wake, minimal=not is_part, is_part=is_part)
+    return graph
 
 
 @dataclass(frozen=True)
@@ -115,7 +142,7 @@ class _Compiler:
                 decoy_section(list(self.words), sentences, self.earlier),
                 sections.masks((map(intents.__getitem__, names) for names in grammar.contexts.values()), len(intents)),
                 *map(sections.names, tables),
-                sections.names([grammar.source, sentences.writing.as_json(self.model.description.language)]),
+                sections.names([grammar.source, sentences.writing.as_json(self.model.description)]),
                 sections.pauses(self.pauses()),
                 sections.second_look(self.model.settings.second_look, weights),
             ]

@@ -9,7 +9,7 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from ..config.file import BUNDLE_MAGIC
+from ..binding.bundle import BUNDLE_MAGIC
 from ..graphs.cost_layout import N_FILLERS
 from ..graphs.labels import NAT
 from ..graphs.packed import TAG

@@ -12,9 +12,8 @@ from .lexicon import Lexicon
 from .network import Network, TooLargeError
 from .shared_lists import SharedLists
 from .templates import expand, expand_skip_words
-from .vocabulary import Vocabulary
+from .vocabulary import Vocabulary, Writing
 from .word_graph import SKIP_WORDS, Surroundings, WordGraph
-from .writing import Writing
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from hassil import parse_sentence
 from hassil.parser import ParseError
 
 from ..config.grammar import AnyList, Block, Computed, Entry, Range, Repeat, Scope, Wildcard
-from ..config.keys.recognition import LARGEST_NUMBER
+from ..config.keys import LARGEST_NUMBER
 from ..config.list_files import as_template
 from ..config.tree import Text, fault, suggestion
 from ..errors import ConfigError
@@ -24,8 +24,7 @@ from .limits import why_never_heard
 from .network import MOST_LETTERS, End, Network, Tags, TooLargeError
 from .shared_lists import Context, Part, Shareable, SharedLists, key_of
 from .values import add_value, ways_of
-from .vocabulary import Vocabulary
-from .writing import Writing
+from .vocabulary import Vocabulary, Writing
 
 MOST_PERMUTED = 8
 HOME_ASSISTANT_LISTS = ("name", "area", "floor")
@@ -166,6 +165,8 @@ class _Expander:
     def _list(self, reference: syntax.ListReference, ends: list[Loose], origin: Text) -> list[Loose]:
         name, slot = reference.list_name, None if reference.is_capture else reference.slot_name
         entries = self._look_up(reference, origin)
+        if slot and getattr(entries, "secret", False):
+            self.writing.secret_slots.add(slot)
         before: Before = "number" if isinstance(entries, Range) else ""
         if isinstance(entries, list | Computed) and self._shares(call := Call(name, entries, slot), ends):
             assert self.shared

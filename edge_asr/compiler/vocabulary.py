@@ -1,14 +1,20 @@
-"""The words of a grammar as they are met, and where those outside the dictionary stand."""
+"""The words of a grammar as they are met: how each is said, where it stands, and how it was typed."""
 
+import json
+from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from itertools import islice, product
 
 from ..config.tree import Text, fault
 from ..graphs.slots import MOST_LABELS
 from ..lang import Before, Words
+from ..model.phones import Description
 from .lexicon import Lexicon
 
 MOST_READINGS = 32
+
+Spellings = dict[str, str]  # What was typed, by the words that are said for it.
 
 
 class Vocabulary:
@@ -46,3 +52,29 @@ class Vocabulary:
 
     def guess_unknown(self) -> None:
         self.lexicon.learn(self.unknown)
+
+
+def _differing(groups: dict[str, Spellings]) -> dict[str, Spellings]:
+    kept = {key: {said: typed for said, typed in own.items() if said not in ("", typed)} for key, own in groups.items()}
+    return {key: own for key, own in kept.items() if own}
+
+
+@dataclass
+class Writing:
+    """What binding/writing.py needs to write a command as it was typed, and without its secrets."""
+
+    intents: dict[str, Spellings] = field(default_factory=lambda: defaultdict(dict))
+    values: dict[str, Spellings] = field(default_factory=lambda: defaultdict(dict))  # By a list's value, as JSON.
+    secret_words: set[str] = field(default_factory=set)
+    secret_slots: set[str] = field(default_factory=set)
+
+    def as_json(self, model: Description) -> str:
+        notes = {
+            "language": model.language,
+            "phones": model.phones,
+            "intents": _differing(self.intents),
+            "values": _differing(self.values),
+            "secret_words": sorted(self.secret_words),
+            "secret_slots": sorted(self.secret_slots),
+        }
+        return json.dumps(notes, ensure_ascii=False, separators=(",", ":"))

@@ -4,18 +4,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ..binding.bundle import BUNDLE_MAGIC
 from ..errors import ConfigError
-from ..model.folder import DEFAULT_MODEL, SHIPPED, find_model
+from ..model.folder import DEFAULT_MODEL, NO_MODEL, find_model
 from . import grammar
-from .importers.detection import refuse_foreign
+from .grammar import Sensitivity
 from .includes import read_document, with_files, with_includes
-from .keys import CONFIGURATION
-from .keys.recognition import GRAMMAR
-from .sensitivity import Sensitivity, read_sensitivity
+from .keys import CONFIGURATION, GRAMMAR, SENSITIVITY
 from .shapes import Entries
 from .tree import Node, Table, Text, as_table, fault, named_path, parse
-
-BUNDLE_MAGIC = b"\x89EASR\r\n\x1a"
 
 
 @dataclass(frozen=True)
@@ -40,7 +37,7 @@ class Config:
 
     def sensitivity(self, names: list[str]) -> Sensitivity:
         """It is applied as a recogniser starts, so it needs no compiling, and may stand beside `bundle`."""
-        return read_sensitivity(self.keys.get("sensitivity"), names)
+        return SENSITIVITY.among(names, self.keys.get("sensitivity"), "`sensitivity`")
 
 
 def load_config(path: Path) -> Config:
@@ -53,6 +50,8 @@ def load_config(path: Path) -> Config:
     try:
         return parse_config(document, str(path), path.parent)
     except ConfigError:
+        from .importers.conversion import refuse_foreign
+
         refuse_foreign(document, path)
         raise
 
@@ -74,7 +73,7 @@ def read_config(root: Node, folder: Path) -> Config:
     else:
         model = _read(root, "model") if "model" in root else Text(DEFAULT_MODEL, root.place)
         if not (found := find_model(model, folder)):
-            raise fault(model, f"'{model}' is neither a shipped model ({', '.join(SHIPPED)}) nor a model's folder")
+            raise fault(model, NO_MODEL.format(model))
         source = Recipe(grammar.read_grammar(root), found)
     audio = given if isinstance(given := _read(root, "audio"), Entries) else {}
     device = str(audio["device"]) if "device" in audio else None

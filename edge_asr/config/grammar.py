@@ -6,8 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from ..lang import find_language
-from .keys.recognition import GRAMMAR, PAUSE
-from .sensitivity import Sensitivity, read_sensitivity
+from .keys import GRAMMAR, PAUSE, SENSITIVITY
 from .shapes import ByName, Entries
 from .tree import Table, Text, fault, suggestion, to_json
 
@@ -61,6 +60,7 @@ class Repeat:
 
 
 Computed = Range | Code | Builtin  # Their values are worked out from the words.
+Sensitivity = ByName
 AnyList = list[Entry] | Wildcard | Computed | Repeat
 
 
@@ -198,7 +198,7 @@ def read_grammar(root: Table) -> Grammar:
         intents=intents,
         skip_words=keys["skip_words"],
         pronunciations=keys["pronunciations"],
-        sensitivity=read_sensitivity(keys["sensitivity"], [*wake, *intents]),
+        sensitivity=SENSITIVITY.among([*wake, *intents], keys["sensitivity"], "`sensitivity`"),
         pause=PAUSE.among(intents, keys["pause"], "`pause`"),
         contexts=keys["contexts"],
         search={name: float(value) for name, value in keys["search"].items()},

@@ -6,7 +6,7 @@ from pathlib import Path
 from ..errors import ConfigError
 from .home_assistant.repository import as_sentence_files, parts_of
 from .home_assistant.sentences import with_house
-from .keys.recognition import LIST_FILE
+from .keys import LIST_FILE
 from .list_files import read_list
 from .tree import MOST_BYTES, Items, Node, Table, Text, as_items, as_table, as_text, fault, named_path, parse, to_json
 

@@ -9,10 +9,11 @@ import sys
 import time
 from contextlib import closing
 
+from ..audio.devices import rescan
 from ..audio.microphone import capture
-from ..audio.portaudio import rescan
+from ..binding import RATE
 from ..errors import AudioError
-from .frames import RATE, Frame
+from .frames import Frame
 
 AUDIO, OVERFLOW, ZEROS, MISSING = b"a", b"o", b"z", b"m"
 RETRY_SECONDS = 0.5

@@ -10,20 +10,19 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import ActionError, EdgeAsrError, UsageError
-from ..events import without_secrets
+from ..events import Message, without_secrets
 from . import loading, sources
 from .actions.steps import Say
 from .background import described, in_thread, spawn, stop, trim_heap
 from .dialogue import Dialogue
 from .loading import Loaded
-from .memory import Memory
-from .messages import Message
 from .playback import Playback
 from .requests import Requests
 from .responder import Responder
+from .saved_state import SavedState
 from .services import OwnRequests, Services, Sound
 from .systemd import Notifier
-from .voice import Speech
+from .text_to_speech import Speech
 
 SETTLING_SECONDS = 60
 RINGING_SECONDS = 900
@@ -36,7 +35,7 @@ log = logging.getLogger(__name__)
 class Daemon:
     def __init__(self, path: Path, loaded: Loaded, recording: Path | None, show: Callable[[Message], None]) -> None:
         self._path, self.loaded, self._recording = path, loaded, recording
-        self.memory = Memory(path)
+        self.saved = SavedState(path)
         self._counters = Counter(dict.fromkeys(COUNTERS, 0))
         self._notifier = Notifier()
         self._faults = sources.Faults(self._notifier)
@@ -44,13 +43,13 @@ class Daemon:
         self._requests = Requests(self)
         self._responder = Responder(self, self._counters, str(recording or "microphone"), show)
         self.dialogue = Dialogue(loaded.bundle, loaded.settings, self._responder)
-        self.playback = Playback(self.dialogue, self.memory.get("volume", 1.0), self.show_state)
+        self.playback = Playback(self.dialogue, self.saved.get("volume", 1.0), self.show_state)
         self._speech = Speech()
         self._readers: set[asyncio.Queue[bytes]] = set()  # Of the live audio.
         self._started, self._changing = asyncio.Event(), asyncio.Lock()
         self._shown: tuple[object, ...] = ()
         self._started_at = time.monotonic()
-        if self.memory.get("muted") and not recording:
+        if self.saved.get("muted") and not recording:
             log.warning("the microphone is still muted; SIGUSR2 unmutes it")
             self.dialogue.mute(True)
 
@@ -214,7 +213,7 @@ class Daemon:
         self.dialogue.mute(muted)
         if muted:
             self._end_live_audio()
-        self.memory.set("muted", muted)
+        self.saved.set("muted", muted)
         self.show_state()
 
     def speaking(self, seconds: float) -> None:
@@ -252,7 +251,7 @@ class Daemon:
         if not 0 <= level <= 1:
             raise UsageError("the volume is from 0 to 1")
         self.playback.set_volume(level)
-        self.memory.set("volume", level)
+        self.saved.set("volume", level)
         self.show_state()
 
     # Changes

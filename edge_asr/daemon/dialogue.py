@@ -10,8 +10,8 @@ from typing import Protocol
 
 from ..binding.bundle import Bundle
 from ..errors import UsageError
+from ..events import Message
 from ..recognizer import Recognizer
-from .messages import Message
 from .settings import Settings
 from .stream import KEPT_SECONDS, Stream
 

@@ -11,14 +11,14 @@ from collections import deque
 from itertools import pairwise
 
 from ..audio.speex import FRAME, FRAME_BYTES, TAIL, Canceller
+from ..binding import RATE
 from ..binding.bundle import Bundle
 from ..binding.capture import energy
-from ..config.sensitivity import Sensitivity
+from ..config.grammar import Sensitivity
 from ..errors import AudioError
-from ..events import Wake
+from ..events import Message, Wake
 from ..recognizer import Recognizer
-from .frames import RATE, Frame
-from .messages import Message
+from .frames import Frame
 from .playback_child import OPENED
 
 KEPT_SECONDS = 6

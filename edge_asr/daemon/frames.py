@@ -4,13 +4,10 @@ import struct
 import sys
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..binding.constants import SAMPLE_RATE
-
 if TYPE_CHECKING:
     import asyncio
 
 HEADER = struct.Struct("<cdI")
-RATE = SAMPLE_RATE
 
 
 class Frame(NamedTuple):

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from .background import in_thread, spawn, stop
-from .network_settings import is_loopback
+from .service_settings import is_loopback
 
 CHECK_SECONDS = 30  # A board may get its address long after the daemon has started.
 

@@ -17,9 +17,9 @@ from paho.mqtt.client import Client, MQTTMessage
 from paho.mqtt.enums import CallbackAPIVersion
 
 from ..errors import ActionError, ConfigError
+from ..events import Message
 from .background import in_thread, spawn
-from .messages import Message
-from .network_settings import MqttSettings
+from .service_settings import MqttSettings
 from .services import Host, Service
 
 KEEPALIVE_SECONDS = 10
@@ -52,7 +52,7 @@ class Mqtt(Service):
         self._connected = asyncio.Event()
         self._probes: dict[int | None, asyncio.Event] = {}
         self._sending: set[asyncio.Task[None]] = set()
-        client = self._client = Client(CallbackAPIVersion.VERSION2, _client_id(settings.topic, host.memory.name))
+        client = self._client = Client(CallbackAPIVersion.VERSION2, _client_id(settings.topic, host.saved.name))
         client.username_pw_set(settings.username, settings.password)
         client.will_set(self._status_topic, "offline", retain=True)
         client.reconnect_delay_set(1, 2)

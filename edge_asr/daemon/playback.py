@@ -6,17 +6,17 @@ import time
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any
 
+from ..binding import RATE
 from ..binding.bundle import Bundle
-from ..config.sensitivity import Sensitivity
+from ..config.grammar import Sensitivity
 from ..errors import ActionError, EdgeAsrError
+from ..events import Message
 from ..recognizer import Recognizer
 from . import playback_child
 from .background import in_thread, spawn, stop
 from .dialogue import Dialogue
 from .echo import Echo
-from .frames import RATE
 from .loading import stop_word
-from .messages import Message
 from .services import Sound
 from .speaker import Speaker
 from .stream import as_wav

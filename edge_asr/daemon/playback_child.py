@@ -15,9 +15,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from ..audio.portaudio import portaudio, rescan
+from ..audio.devices import portaudio, rescan
+from ..binding import RATE
 from ..errors import AudioError
-from .frames import HEADER, RATE, Frame
+from .frames import HEADER, Frame
 
 FILE, CHIME, STREAM = b"f", b"c", b"s"  # Each begins a sound, and gets one DONE, which holds any error.
 SAMPLES, END, STOP, VOLUME = b"p", b"e", b"x", b"v"

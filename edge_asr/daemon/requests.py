@@ -6,8 +6,8 @@ from collections.abc import Coroutine
 from typing import Any
 
 from ..errors import UsageError
+from ..events import Message
 from .background import described, spawn
-from .messages import Message
 from .services import Host, OwnRequests
 
 LONGEST_SPEAKING = 120

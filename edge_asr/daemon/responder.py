@@ -7,12 +7,11 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ..events import Reason, without_secrets
+from ..events import Message, Reason, without_secrets
 from .actions.dispatcher import Dispatcher
 from .actions.settings import Action
 from .actions.steps import Call, Occasion
 from .background import described, spawn, stop
-from .messages import Message
 from .recorder import Recorder
 from .services import Service
 from .stream import as_wav

@@ -6,31 +6,33 @@ import os
 from collections.abc import AsyncGenerator, AsyncIterable, Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
+from ..config.tree import Node
 from ..errors import ConfigError
+from ..events import Message
 from .background import described, in_thread
-from .memory import Memory
-from .messages import Message
+from .saved_state import SavedState
+from .secrets import Secrets
+from .service_settings import read_home_assistant, read_mqtt, read_satellite, read_transcriber, read_web, read_wyoming
 
 if TYPE_CHECKING:
     from .loading import Loaded
 
 
 class Kind(NamedTuple):
-    """Both are imported only if the key is configured. `check` calls the reader, so it needs no extra."""
-
-    reader: str  # (node, folder, secrets) -> settings, which a reload compares.
-    service: str
+    read: Callable[[Node, Path, Secrets], Any]  # Gives its settings, which a reload compares.
+    service: str  # Imported only if the key is configured.
 
 
 SERVICES = {
-    "mqtt": Kind("network_settings.read_mqtt", "mqtt.Mqtt"),
-    "wyoming": Kind("network_settings.read_wyoming", "wyoming.Wyoming"),
-    "web": Kind("web.settings.read_web", "web.server.Web"),
-    "transcriber": Kind("home_assistant.settings.read_transcriber", "home_assistant.transcriber.Transcriber"),
-    "home_assistant": Kind("home_assistant.settings.read_home_assistant", "home_assistant.service.HomeAssistant"),
-    "satellite": Kind("satellite.settings.read_satellite", "satellite.server.Satellite"),
+    "mqtt": Kind(read_mqtt, "mqtt.Mqtt"),
+    "wyoming": Kind(read_wyoming, "wyoming.Wyoming"),
+    "web": Kind(read_web, "web.server.Web"),
+    "transcriber": Kind(read_transcriber, "home_assistant.transcriber.Transcriber"),
+    "home_assistant": Kind(read_home_assistant, "home_assistant.service.HomeAssistant"),
+    "satellite": Kind(read_satellite, "satellite.server.Satellite"),
 }
 CLOSING_SECONDS = 0.5
 
@@ -40,7 +42,7 @@ OwnRequests = Mapping[str, Callable[[dict[str, Any]], None]]  # By type. They ma
 log = logging.getLogger(__name__)
 
 
-def imported(path: str) -> Any:
+def _imported(path: str) -> Any:
     module, name = path.rsplit(".", 1)
     return getattr(import_module(f".{module}", __package__), name)
 
@@ -49,7 +51,7 @@ class Host(Protocol):
     """The daemon, as a service sees it. A request that cannot be met raises an EdgeAsrError."""
 
     loaded: "Loaded"
-    memory: Memory
+    saved: SavedState
 
     def state(self) -> Message: ...
     def status(self) -> Message:
@@ -155,7 +157,7 @@ class Services:
 
     async def _start(self, key: str, settings: Any) -> None:
         try:
-            kind = await in_thread(lambda: imported(SERVICES[key].service))  # That takes seconds on a small board.
+            kind = await in_thread(lambda: _imported(SERVICES[key].service))  # That takes seconds on a small board.
             service = kind(settings, self._host)
             await service.start()
         except ImportError:

@@ -7,15 +7,15 @@ from typing import Any, Literal, cast
 from ..binding.bundle import Bundle
 from ..binding.engine import Mode
 from ..config.file import Config
-from ..config.keys.daemon import CHIMES, CONTEXT, FALLBACK_STEP, HANDED_ON, STEP
-from ..config.sensitivity import Sensitivity
+from ..config.grammar import Sensitivity
+from ..config.keys import CHIMES, CONTEXT, FALLBACK_STEP, HANDED_ON, STEP
 from ..config.shapes import Entries
 from ..config.tree import YES, Table, Text, as_choice, as_table, fault, named_path
 from .actions.settings import Action, ActionReader
 from .actions.steps import Publish, Step
 from .secrets import Secrets
-from .services import SERVICES, imported
-from .voice import Voice, read_voice
+from .services import SERVICES
+from .text_to_speech import Voice, read_voice
 
 EVENTS_WITH_ACTIONS = ("wake", "rejected")
 
@@ -116,9 +116,7 @@ def read_settings(config: Config, path: Path, bundle: Bundle, with_secrets: bool
         event_actions={name: action for name, action in actions.items() if name not in intents},
         fallback=_fallback(config, reader),
         services={
-            key: imported(kind.reader)(config.keys[key], folder, secrets)
-            for key, kind in SERVICES.items()
-            if key in config.keys
+            key: kind.read(config.keys[key], folder, secrets) for key, kind in SERVICES.items() if key in config.keys
         },
     )
     recordings = [settings.record.folder] if settings.record else []

@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..audio.microphone import OVERFLOWED, REPEAT_SECONDS, STEADY_SAMPLES, Block
+from ..binding import RATE
 from . import capture_child
 from .background import kill, module_command
-from .frames import RATE, receive
+from .frames import receive
 from .settings import Microphone
 from .systemd import Notifier
 

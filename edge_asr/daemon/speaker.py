@@ -5,10 +5,11 @@ from collections import deque
 from collections.abc import AsyncIterable, Callable
 from contextlib import suppress
 
+from ..binding import RATE
 from ..errors import ActionError
 from . import playback_child as child
 from .background import kill, module_command, spawn, stop
-from .frames import RATE, Frame, receive
+from .frames import Frame, receive
 
 STALL_SECONDS = 35  # Importing NumPy takes many seconds on a Pi Zero.
 MOST_STREAMED_BYTES = 600 * 2 * RATE

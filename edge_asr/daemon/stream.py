@@ -5,11 +5,10 @@ import wave
 from collections import deque
 from collections.abc import Iterator
 
-from ..events import Event
+from ..binding import RATE
+from ..events import Event, Message
 from ..graphs.labels import WILDCARD
 from ..recognizer import Recognizer
-from .frames import RATE
-from .messages import Message
 
 KEPT_SECONDS = 22  # The wait for speech, the longest command and its closing pause.
 REPLAYED_SECONDS = 3  # Longer than a wake phrase.

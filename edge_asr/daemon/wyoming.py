@@ -19,6 +19,7 @@ from wyoming.ping import Pong
 from wyoming.tts import Synthesize, SynthesizeVoice
 from wyoming.wake import Detection, NotDetected
 
+from ..binding import RATE
 from ..binding.bundle import Bundle
 from ..binding.engine import Mode
 from ..errors import EdgeAsrError
@@ -27,10 +28,9 @@ from ..events import Event as Heard
 from ..graphs.labels import WILDCARD
 from ..recognizer import Recognizer
 from .background import stop
-from .frames import RATE
 from .loading import Loaded
 from .mdns import announce
-from .network_settings import WyomingSettings
+from .service_settings import WyomingSettings
 from .services import Host, Service
 
 MOST_CONNECTIONS = 32

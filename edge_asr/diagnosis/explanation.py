@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..binding import BATCH
 from ..binding.bundle import Bundle
-from ..binding.constants import BATCH
-from ..binding.contents import default_sensitivity
-from ..config.sensitivity import Sensitivity
+from ..config.grammar import Sensitivity
 from ..events import Command, Event, Reason, Rejected, Wake
 from ..formats.transcripts import Segment
 from ..graphs.labels import WILDCARD
@@ -42,8 +41,7 @@ class Explainer:
         self.costs, self.free = self.acoustics.costs(pcm), FreePhones(self.acoustics)
 
     def _threshold(self, name: str | None) -> float:
-        default = default_sensitivity(self.bundle)
-        default = default if self.sensitivity.default is None else self.sensitivity.default
+        default = self.bundle.default_sensitivity if self.sensitivity.default is None else self.sensitivity.default
         return round(1 - self.sensitivity.own.get(name or "", default), 3)
 
     def _word(self, word: Segment, found: Hypothesis, first: int) -> dict[str, Any]:

@@ -1,13 +1,14 @@
 """Where each sound lies among a step's costs, as in csrc/acoustic/costs.h."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model.phones import PHONES, SILENCE, STATES_PER_PHONE
+from ..model.phones import SILENCE, STATES_PER_PHONE
 from ..model.weights import Weights
-from .labels import EDGE
+from .labels import ANY_PHONE, EDGE
 
 ANYTHING, FIRST_UNIT = 0, 1
 N_FILLERS = 2
@@ -30,8 +31,8 @@ def states_of(weights: Weights, triphones: NDArray[np.int64]) -> NDArray[np.int6
     return np.asarray(states)
 
 
-def phone_states(state_ends: NDArray[Any]) -> list[tuple[str, int]]:
+def phone_states(state_ends: NDArray[Any], phones: Sequence[str]) -> list[tuple[str, int]]:
     """The name of each cost's phone, and its state."""
-    states = [(phone, state) for phone in PHONES[1:] for state in range(STATES_PER_PHONE)]
+    states = [(phone, state) for phone in phones[1:] for state in range(STATES_PER_PHONE)]
     of_units = np.searchsorted(state_ends, np.arange(1, state_ends[-1]), "right")
-    return [(PHONES[SILENCE], 0)] * N_FILLERS + [states[n] for n in of_units] + states + [("ANY", 0)]
+    return [(phones[SILENCE], 0)] * N_FILLERS + [states[n] for n in of_units] + states + [(ANY_PHONE, 0)]

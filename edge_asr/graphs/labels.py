@@ -5,7 +5,7 @@ from typing import NamedTuple, cast
 
 NAT = 64
 WILDCARD = "..."  # The word that stands for any speech.
-ANY_SPEECH = 99  # Its only phone, which is beyond any model's.
+ANY_SPEECH, ANY_PHONE = 99, "ANY"  # The number and the name of its only phone, which is beyond any model's.
 EDGE = -1  # The neighbour of a sentence's first and last phone, which may be any sound.
 Triphone = tuple[int, int, int]
 

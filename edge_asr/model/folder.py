@@ -7,6 +7,7 @@ from ..files import shipped_model
 
 DEFAULT_MODEL = "en-us"
 SHIPPED = (DEFAULT_MODEL, "en-us-small")
+NO_MODEL = f"'{{}}' is neither a shipped model ({', '.join(SHIPPED)}) nor a model's folder"
 WEIGHTS, SETTINGS = OWN_FILES = ("weights.npz", "settings.json")
 # A model that lacks one of these uses the default model's.
 SHARED_FILES = ("description.json", "dictionary.txt", "words.txt", "spellings.npz", "siblings.npz", "NOTICE")

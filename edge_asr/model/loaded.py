@@ -15,7 +15,7 @@ from ..lang import Language, find_language
 from . import folder
 from .guesser import Guesser
 from .neighbours import Neighbours
-from .phones import ENGLISH, Description
+from .phones import Description
 from .settings import Settings
 from .siblings import Siblings
 from .weights import Weights
@@ -66,7 +66,7 @@ class Model:
     settings: Settings
     dictionary: Mapping[str, str]
     common_words: list[str]  # The commonest first.
-    description: Description = ENGLISH
+    description: Description
 
     @classmethod
     def load(cls, path: Path) -> "Model":

@@ -7,19 +7,6 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from ..lang import Sounds
-from ..lang.en.sounds import PHONES, VOWELS
-
-__all__ = [
-    "ENGLISH",
-    "PHONES",
-    "PHONE_IDS",
-    "SILENCE",
-    "STATES_PER_PHONE",
-    "VOWELS",
-    "Description",
-    "Phones",
-    "phone_ids",
-]
 
 Phones = tuple[int, ...]
 SILENCE = 0
@@ -68,8 +55,3 @@ class Description:
 
     def names(self, phones: Iterable[int]) -> str:
         return " ".join(self.phones[phone] for phone in phones)
-
-
-# What the recipe trains.
-ENGLISH = Description("en", PHONES, tuple(sorted(VOWELS)))
-PHONE_IDS, phone_ids = ENGLISH.numbers, ENGLISH.ids

@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from ..binding import contents, search
+from ..binding import toolkit
 from ..binding.engine import Engine
 from ..events import Alternative, Command, Event, Reason, Rejected
 from ..model.frontend import RATE
@@ -20,18 +20,18 @@ NO_SENTENCE = (Reason.NO_SPEECH, Reason.TOO_LONG)
 
 class Alternatives:
     def __init__(self, engine: Engine, count: int) -> None:
-        own = contents.search_settings(engine.bundle)
+        own = engine.bundle.search_settings
         options = Options(
             own["beam"] + LATTICE_BEAM / 2, lattice_beam=LATTICE_BEAM, max_active=2000, max_links=300_000,
             grammar_scale=own["grammar_scale"], word_penalty=own["word_penalty"],
         )  # fmt: skip
         self.engine, self.count, self.decoder = engine, count, Decoder(Graph.from_bundle(engine.bundle), options)
         # The engine's own test of a rival says what a nat of margin is worth.
-        self.sharpness = contents.judge_weight(engine.bundle, TESTS.index("rival"), MEASURES.index("rival"))
+        self.sharpness = engine.bundle.judge_weight(TESTS.index("rival"), MEASURES.index("rival"))
 
     def _hear_again(self, start: float) -> tuple[float, list[Hypothesis]]:
         """The time at which the second search begins, and the enabled meanings that it finds."""
-        costs, first = search.recall(self.engine, max(round((start - LEAD_IN) * RATE), 0), MOST_STEPS)
+        costs, first = toolkit.recall(self.engine, max(round((start - LEAD_IN) * RATE), 0), MOST_STEPS)
         decoding, enabled = self.decoder.decode_costs(costs), self.engine.enabled_intents
         found = [] if decoding.partial else decoding.nbest(2 * self.count, "meaning")
         return first / RATE, [one for one in found if one.intent in enabled]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..binding import search
+from ..binding import toolkit
 from ..errors import UsageError
 from ..formats.lattice import Scales
 from ..graphs.labels import NAT
@@ -59,14 +59,14 @@ class Decoder:
         nats = {name: getattr(chosen, name) for name in ("beam", "word_beam", "lattice_beam", "word_penalty")}
         if not graph.n_fillers:  # Our own model's costs are whole numbers from the start.
             nats["lattice_beam"] += TIE_BEAM
-        config = {name: round(min(value * NAT, search.WIDEST)) for name, value in nats.items()}
+        config = {name: round(min(value * NAT, toolkit.WIDEST)) for name, value in nats.items()}
         config |= {"max_active": chosen.max_active, "min_active": min(chosen.min_active, chosen.max_active)}
         config |= {"grammar_scale_q8": round(256 * chosen.grammar_scale), "max_links": chosen.max_links}
         packed = graph.packed
         if graph.transitions is not None:  # The search has one scale for an arc, and these need two.
             packed, config["grammar_scale_q8"] = packed.copy(), 256
             unpack(packed)[2]["cost"] = rounded(NAT * self._scales.total(graph.costs, graph.transitions, 0))
-        self._search = search.Search(packed, graph.n_columns, config)
+        self._search = toolkit.Search(packed, graph.n_columns, config)
 
     def decode(self, log_likelihoods: Array) -> Decoding:
         """A row for each step, and a column for each pdf or unit."""
@@ -91,7 +91,7 @@ class Decoder:
 
         return self._decode(len(rows) if rows.size else 0, advance, exact)
 
-    def decode_model(self, model: search.AcousticModel) -> Decoding:
+    def decode_model(self, model: toolkit.AcousticModel) -> Decoding:
         """It has the acoustic scale already."""
         return self._decode(model.n_steps, lambda _, count: self._search.run(model, count), model.exact)
 
@@ -99,7 +99,7 @@ class Decoder:
         self, n_steps: int, advance: Callable[[int, int], Array], exact: Callable[[Array, Array], Array]
     ) -> Decoding:
         self._search.restart()
-        traces = [np.zeros(0, search.TRACE)]
+        traces = [np.zeros(0, toolkit.TRACE)]
         for first in range(0, n_steps, BLOCK_STEPS):
             traces.append(advance(first, count := min(BLOCK_STEPS, n_steps - first)))
             if len(traces[-1]) < count:

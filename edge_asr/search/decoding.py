@@ -7,8 +7,8 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from ..binding import search
-from ..binding.search import Trellis
+from ..binding import toolkit
+from ..binding.toolkit import Trellis
 from ..formats.lattice import Scales
 from ..formats.transcripts import Segment
 from ..graphs.labels import Kind, Tag
@@ -49,7 +49,7 @@ class Hypothesis:
 
 def link_parts(graph: Graph, trellis: Trellis, exact: Callable[[Array, Array], Array]) -> dict[str, Array]:
     """For each link: its labels, and its costs apart, unscaled and unrounded. `exact` takes steps and columns."""
-    links, real = trellis.links, trellis.links["arc"] != search.NONE
+    links, real = trellis.links, trellis.links["arc"] != toolkit.NONE
     (start, by_state, packed), arcs = unpack(graph.packed), links["arc"][real]
 
     def spread(values: Array, kind: type = int) -> Array:
@@ -143,7 +143,7 @@ class Decoding:
             for label in labels
         ]
         drawn = count * SAME_MEANING_FACTOR if distinct == "meaning" and count > 1 else count
-        paths = search.best_paths(
+        paths = toolkit.best_paths(
             self.trellis.links, self.link_costs, self.trellis.n_nodes, np.array(keys, np.uint32)[places], drawn
         )
         found: dict[object, Hypothesis] = {}

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from ..binding import contents
 from ..binding.bundle import Bundle
 from ..errors import FormatError, UsageError
 from ..formats import openfst
@@ -120,7 +119,7 @@ class Graph:
     @classmethod
     def from_bundle(cls, bundle: Bundle) -> "Graph":
         """The graph of its commands. It may outlive the bundle."""
-        if not len(packed := np.array(contents.command_graph(bundle))):
+        if not len(packed := np.array(bundle.command_graph)):
             raise UsageError(
                 "the configuration has no intents, so there is nothing to decode; `listen` hears wake phrases"
             )
@@ -141,7 +140,7 @@ def _bundle_labels(bundle: Bundle, outputs: list[int]) -> dict[int, Label]:
         if kind == Kind.TAG:
             return Label(Kind.TAG, tag_in(bundle, number))
         if kind == Kind.WORD:
-            return Label(Kind.WORD, contents.word(bundle, number))
+            return Label(Kind.WORD, bundle.word(number))
         return Label(Kind(kind), intents[number]) if kind in (Kind.INTENT, Kind.OPEN_INTENT) else NO_LABEL
 
     return {output: label(*divmod(output, MOST_LABELS)) for output in outputs}

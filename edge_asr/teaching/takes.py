@@ -14,7 +14,7 @@ from ..model.frontend import RATE, STEP_SECONDS
 from ..model.phones import SILENCE, Phones
 from ..search.decoder import Decoder, Options
 from ..toolkit.acoustics import Acoustics, FreePhones
-from ..toolkit.language import Language, bundle_of
+from ..toolkit.staged_graph import StagedGraph, bundle_of
 
 Pcm = NDArray[np.int16]
 PAUSE = FIRST_UNIT + SILENCE
@@ -80,7 +80,7 @@ class TakeFinder:
         self._acoustics, self._numbers = Acoustics(bundle_of(lexicon.model)), lexicon.model.description.numbers
         self._free, self._decoder = FreePhones(self._acoustics), None
         if commands and (sentences := _with_wildcard_for(word, commands)).finals:
-            self._decoder = Decoder(Language(sentences, lexicon).decoding_graph(), Options(beam=60))
+            self._decoder = Decoder(StagedGraph(sentences, lexicon).decoding_graph(), Options(beam=60))
 
     def _heard(self, costs: NDArray[np.int16]) -> Phones:
         return tuple(self._numbers[phone] for phone in self._free.phones(costs))

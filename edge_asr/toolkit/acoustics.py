@@ -1,22 +1,25 @@
 """A bundle's acoustic model, for whole recordings."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..binding import contents
+from ..binding import MAX_LOOK_AHEAD
 from ..binding.bundle import Bundle
-from ..binding.constants import MAX_LOOK_AHEAD
-from ..binding.search import score
+from ..binding.toolkit import score
 from ..errors import FormatError
+from ..files import shipped_model
 from ..formats import openfst
 from ..formats.matrices import Matrix
 from ..formats.transcripts import Segment
 from ..graphs.cost_layout import FIRST_UNIT, phone_states
+from ..graphs.labels import ANY_PHONE
+from ..model.folder import DEFAULT_MODEL, DESCRIPTION
 from ..model.frontend import BANDS, FLOOR_LOG2, FRAMES_PER_STEP
-from ..model.phones import PHONES, STATES_PER_PHONE
+from ..model.phones import SILENCE, STATES_PER_PHONE, Description
 from ..search.decoder import Decoder, Options
 from ..search.decoding import Decoding, Hypothesis, Step
 from ..search.graph import Graph
@@ -57,14 +60,20 @@ class Acoustics:
 
     @property
     def search(self) -> dict[str, float]:
-        return contents.search_settings(self.bundle)
+        return self.bundle.search_settings
 
     def decode(self, decoder: Decoder, item: Input) -> Decoding:
         return decoder.decode_costs(self.costs_of(item))
 
     @cached_property
+    def phones(self) -> Sequence[str]:
+        """Silence first. A bundle of the first release does not name them, and has those of the default model."""
+        noted: list[str] | None = self.bundle.notes.get("phones")
+        return noted or Description.load(shipped_model(DEFAULT_MODEL) / DESCRIPTION).phones
+
+    @cached_property
     def phone_states(self) -> list[tuple[str, int]]:
-        return phone_states(np.array(contents.state_ends(self.bundle)))
+        return phone_states(np.array(self.bundle.state_ends), self.phones)
 
     def segments(self, found: Hypothesis, level: str) -> list[Segment]:
         if level == "words":
@@ -74,7 +83,7 @@ class Acoustics:
         before = ("", 0)
         for step in found.steps:
             phone, state = now = names[step.column]
-            again = not step.stays and state <= before[1] and phone not in ("SIL", "ANY")
+            again = not step.stays and state <= before[1] and phone not in (self.phones[SILENCE], ANY_PHONE)
             if phone != before[0] or again or step.start in word_ends:
                 phones.append([])
             phones[-1].append(step)
@@ -93,7 +102,7 @@ class FreePhones:
 
     def __init__(self, acoustics: Acoustics) -> None:
         """State 0 lies between phones, and the others are the phones' states in any context."""
-        n_states = STATES_PER_PHONE * (len(PHONES) - 1)
+        n_states = STATES_PER_PHONE * (len(acoustics.phones) - 1)
         first_label = len(acoustics.phone_states) - n_states - 1
         arcs = [(0, (FIRST_UNIT + 1, 0, 0, 0))]
         for state in range(1, n_states + 1):
@@ -104,9 +113,8 @@ class FreePhones:
             arcs += [(state, (0, 0, 0, 0))] * (place > 0)
         sources, rows = zip(*sorted(arcs), strict=True)
         finals = np.array([0] + [np.inf] * n_states, np.float32)
-        fst = openfst.Fst(
-            0, finals, np.array(sources, np.int32), np.array(list(rows), openfst.ARC), None, dict(enumerate(PHONES))
-        )
+        names = dict(enumerate(acoustics.phones))
+        fst = openfst.Fst(0, finals, np.array(sources, np.int32), np.array(list(rows), openfst.ARC), None, names)
         self._decoder = Decoder(Graph.from_fst(fst, "the phone loop", foreign=True), Options(beam=20))
 
     def phones(self, costs: NDArray[np.int16]) -> list[str]:

@@ -10,15 +10,14 @@ from ..compiler.lexicon import Lexicon
 from ..errors import UsageError
 from ..formats.lattice import Lattice
 from ..graphs.cost_layout import N_FILLERS
-from ..lang.en.spelling import PUNCTUATION
 from ..model.frontend import STEP_SECONDS
 from ..search.decoder import Decoder, Options
 from ..search.decoding import Hypothesis
 from .acoustics import Acoustics
 from .features import read_audio
 from .inputs import Input
-from .language import Language, arcs_graph, bundle_of, transcript_graph
 from .lattices import word_lattice
+from .staged_graph import StagedGraph, arcs_graph, bundle_of, transcript_graph
 from .systems import Alignment, too_short
 
 BEAMS = (60, 400)
@@ -43,10 +42,10 @@ def _misfit(found: Hypothesis, n_phones: int) -> str | None:
 
 def align(costs: NDArray[np.int16], text: str, lexicon: Lexicon, name: str) -> Alignment:
     """Each word may take any of its pronunciations, and have a pause before it."""
-    words = [typed.strip(PUNCTUATION) for typed in text.split() if any(map(str.isalnum, typed))]
+    words = [lexicon.language.bare(typed) for typed in text.split() if any(map(str.isalnum, typed))]
     if not words:
         raise UsageError(f"{name}: there are no words to align")
-    graph = Language.of_words(transcript_graph(words), lexicon, name).decoding_graph()
+    graph = StagedGraph.of_words(transcript_graph(words), lexicon, name).decoding_graph()
     for beam in BEAMS:
         decoding = Decoder(graph, Options(beam=beam)).decode_costs(costs)
         if not decoding.partial:
@@ -73,7 +72,7 @@ class Aligner:
         options = Options(
             60, lattice_beam=25, grammar_scale=grammar_scale, word_penalty=word_penalty, acoustic_scale=acoustic_scale
         )
-        decoder = Decoder(Language.of_words(words, self.lexicon, name).decoding_graph(), options)
+        decoder = Decoder(StagedGraph.of_words(words, self.lexicon, name).decoding_graph(), options)
         if (decoding := decoder.decode_costs(self.acoustics.costs(read_audio(found[0])))).partial:
             raise UsageError(f"no path of the lattice '{name}' fits {found[0]}")
         return word_lattice(decoding, name)

@@ -1,5 +1,8 @@
 """The compiler's acceptors as OpenFst's transducers, and back. Sounds are inputs; words and meanings are outputs."""
 
+from collections.abc import Sequence
+from functools import partial
+
 import numpy as np
 
 from ..compiler.acceptor import Acceptor, Builder
@@ -7,7 +10,7 @@ from ..errors import FormatError
 from ..formats import openfst
 from ..graphs.labels import NAT, Kind, Label
 from ..graphs.packed import CycleError, upward_numbers
-from ..graphs.symbols import EPSILON, input_label, output_label, symbol_of
+from ..graphs.symbols import EPSILON, input_label, output_label, phone_names, symbol_of
 from ..search.graph import labels_for
 
 INPUTS = {"LG": Kind.PHONE, "CLG": Kind.TRIPHONE, "HCLG": Kind.UNIT}
@@ -18,15 +21,18 @@ def whole_cost(nats: float) -> int:
     return round(NAT * min(max(nats, -MOST_NATS), MOST_NATS))
 
 
-def as_fst(graph: Acceptor, stage: str, intents: list[str]) -> openfst.Fst:
-    """G has its labels on both sides. A unit's number is its column plus 1, whatever units the graph uses."""
+def as_fst(graph: Acceptor, stage: str, intents: list[str], phones: Sequence[str] = ()) -> openfst.Fst:
+    """G has its labels on both sides. A unit's number is its column plus 1, whatever units the graph uses.
+    Only LG and CLG need the model's `phones`.
+    """
+    names = phone_names(phones)
     rows = graph.rows[np.argsort(graph.rows["source"], kind="stable")]
     inputs, outputs, sides = {EPSILON: 0}, {EPSILON: 0}, np.zeros((len(graph.labels) + 1, 3), np.int32)
     for symbol in filter(None, np.unique(rows["symbol"]).tolist()):
         label = graph.labels[symbol - 1]
         if label.kind in (Kind.INTENT, Kind.OPEN_INTENT) and isinstance(label.value, int):
             label = label._replace(value=intents[label.value])
-        sides[symbol, 2], name = label.cost, symbol_of(label)
+        sides[symbol, 2], name = label.cost, symbol_of(label, names)
         if label.kind == INPUTS.get(stage):
             sides[symbol, 0] = inputs.setdefault(name, int(str(label.value)) + 1 if stage == "HCLG" else len(inputs))
         elif label.kind != Kind.NONE or stage != "HCLG":
@@ -41,16 +47,15 @@ def as_fst(graph: Acceptor, stage: str, intents: list[str]) -> openfst.Fst:
     return openfst.Fst(graph.start, finals, rows["source"], arcs, *tables)
 
 
-def from_fst(fst: openfst.Fst, stage: str, name: str) -> Acceptor:
+def from_fst(fst: openfst.Fst, stage: str, name: str, phones: Sequence[str] = ()) -> Acceptor:
     """Not yet deterministic. Every cost is part of a label, so that determinizing ends, whatever the graph's cycles."""
     if not fst.output_symbols or (stage in ("LG", "CLG") and not fst.input_symbols):
         raise FormatError(f"{name} has numbers for labels; give its symbol tables")
     outputs = labels_for(fst.arcs["output"], fst.output_symbols, output_label, name)
-    inputs = (
-        labels_for(fst.arcs["input"], fst.input_symbols, lambda symbol: input_label(symbol, INPUTS[stage]), name)
-        if stage != "G"
-        else {}
-    )
+    inputs, numbers = {}, {phone: number for number, phone in phone_names(phones).items()}
+    if stage != "G":
+        read = partial(input_label, kind=INPUTS[stage], numbers=numbers)
+        inputs = labels_for(fst.arcs["input"], fst.input_symbols, read, name)
     builder, timeless = Builder(), []
     for source, (sound, output, cost, target) in zip(fst.sources.tolist(), fst.arcs.tolist(), strict=True):
         labels = [label for label in (inputs.get(sound), outputs[output]) if label and label.kind != Kind.NONE]

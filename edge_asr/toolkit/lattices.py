@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..binding import search
+from ..binding import toolkit
 from ..errors import UsageError
 from ..formats import arpa
 from ..formats.kaldi_lattice import read_kaldi_lattices
@@ -147,13 +147,13 @@ def nbest(lattice: Lattice, count: int) -> list[Hypothesis]:
         parts = sum(arc.graph_cost for arc in arcs), sum(arc.acoustic_cost for arc in arcs)
         return Hypothesis(words, None, {}, sum(map(cost, arcs)), *parts)
 
-    links, numbers = np.zeros(len(lattice.arcs), search.LINK), {"": 0}
+    links, numbers = np.zeros(len(lattice.arcs), toolkit.LINK), {"": 0}
     links["from"], links["to"] = [arc.source for arc in lattice.arcs], [arc.target for arc in lattice.arcs]
     costs = np.array([cost(arc) for arc in lattice.arcs], float)
     keys = np.array([numbers.setdefault(arc.word, len(numbers)) for arc in lattice.arcs], np.uint32)
     return [
         hypothesis([lattice.arcs[n] for n in path])
-        for path in search.best_paths(links, costs, len(lattice.times), keys, count)
+        for path in toolkit.best_paths(links, costs, len(lattice.times), keys, count)
     ]
 
 

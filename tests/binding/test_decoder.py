@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from edge_asr.binding.core import ffi, lib
-from edge_asr.binding.memory import Block
+from edge_asr.binding.core import Block, ffi, lib
 from edge_asr.compiler.acceptor import Acceptor, Arc, as_rows
 from edge_asr.compiler.linking import linked
 from edge_asr.graphs.labels import Kind, Label

@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 
-from edge_asr.binding.core import HOST_CPU, ffi, lib
+from edge_asr.binding.core import HOST_CPU, Block, ffi, lib
 from edge_asr.binding.frontend import FrontEnd
-from edge_asr.binding.memory import Block
 from edge_asr.compiler import sections
 from edge_asr.model.frontend import BANDS, FEATURES, FRAMES_PER_STEP, mfcc_tables
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from edge_asr.cli.command_table import find_commands, parse
+from edge_asr.cli.main import find_commands, parse
 from edge_asr.diagnosis import health
 
 from ..audio.virtual import NAME, needs_alsa

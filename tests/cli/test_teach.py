@@ -9,13 +9,13 @@ from edge_asr import AudioError, UsageError
 from edge_asr.compiler.lexicon import Lexicon
 from edge_asr.config.file import parse_config
 from edge_asr.config.tree import Text
-from edge_asr.model.phones import phone_ids
 from edge_asr.teaching.pronunciations import misfits
 from edge_asr.teaching.takes import Take
 from edge_asr.teaching.teacher import Teacher
 from edge_asr.toolkit.acoustics import Acoustics
 from edge_asr.toolkit.alignment import align
-from edge_asr.toolkit.language import bundle_of
+from edge_asr.toolkit.staged_graph import bundle_of
+from training.phones import phone_ids
 
 from ..audio.virtual import NAME, needs_alsa
 from ..support import COMMAND_LINE, RATE, ROOT, gist, hear, model, recognizer, scene

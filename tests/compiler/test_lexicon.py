@@ -7,7 +7,7 @@ import pytest
 from edge_asr.compiler.decoys import Places, decoys_of
 from edge_asr.compiler.lexicon import Lexicon
 from edge_asr.model.guesser import LETTERS, Guesser
-from edge_asr.model.phones import ENGLISH, phone_ids
+from training.phones import ENGLISH, phone_ids
 
 from ..support import MODEL_FOLDER, compiled, gist, grammar, hear, model, recognizer, scene
 from .stages import lexicon

@@ -9,7 +9,7 @@ from edge_asr import ConfigError, ModelError
 from edge_asr.compiler.build import compile_grammar
 from edge_asr.lang import Language, en, find_language
 from edge_asr.model.loaded import Model
-from edge_asr.model.phones import ENGLISH
+from training.phones import ENGLISH
 
 from ..support import MODEL_FOLDER, compiled, grammar, model
 

@@ -9,11 +9,10 @@ import pytest
 from edge_asr import Recognizer
 from edge_asr.binding.bundle import Bundle
 from edge_asr.compiler import build, shared_lists
-from edge_asr.compiler.build import compile_grammar
+from edge_asr.compiler.build import carried_on, compile_grammar
 from edge_asr.compiler.earlier import Earlier
 from edge_asr.compiler.linking import linked
 from edge_asr.compiler.sentences import read_sentences
-from edge_asr.compiler.stages import carried_on
 from edge_asr.compiler.vocabulary import Vocabulary
 from edge_asr.diagnosis.pitfalls import pitfalls
 from edge_asr.diagnosis.typed import samples, understand

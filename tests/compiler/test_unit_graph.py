@@ -1,9 +1,9 @@
 import pytest
 
-from edge_asr.compiler.stages import carried_on
+from edge_asr.compiler.build import carried_on
 from edge_asr.graphs.cost_layout import ANYTHING, FIRST_UNIT
 from edge_asr.graphs.labels import Kind
-from edge_asr.model.phones import PHONE_IDS
+from training.phones import PHONE_IDS
 
 from ..reference.meaning import paths
 from ..support import model

@@ -51,6 +51,6 @@ def test_names_are_as_typed_and_numbers_are_digits(spoken, written):
 
 
 def test_a_bundle_from_before_the_notes_still_has_its_numbers_in_digits(monkeypatch):
-    monkeypatch.setattr("edge_asr.compiler.writing.Writing.as_json", lambda self, language: "{}")
+    monkeypatch.setattr("edge_asr.compiler.vocabulary.Writing.as_json", lambda self, model: "{}")
     bundle = Bundle(compile_grammar(grammar(COMMANDS), model()).bundle)
     assert [event.written for event in hear(Recognizer(bundle), scene(0.5, "number", 1))] == ["count to 2305"]

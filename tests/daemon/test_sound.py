@@ -16,7 +16,7 @@ from edge_asr.binding.bundle import Bundle
 from edge_asr.daemon.echo import Echo
 from edge_asr.daemon.frames import Frame
 from edge_asr.daemon.playback_child import OPENED, PLAYED
-from edge_asr.daemon.voice import Program, Server
+from edge_asr.daemon.text_to_speech import Program, Server
 from edge_asr.errors import ActionError
 
 from ..audio.virtual import needs_alsa

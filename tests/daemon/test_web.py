@@ -9,8 +9,8 @@ from types import SimpleNamespace
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
+from edge_asr.daemon.service_settings import WebSettings
 from edge_asr.daemon.web import server
-from edge_asr.daemon.web.settings import WebSettings
 
 from ..audio.virtual import needs_alsa
 from ..support import HOME, LIGHT_ON, gist, run, scene

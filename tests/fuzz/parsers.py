@@ -20,10 +20,10 @@ from edge_asr.toolkit.graph_facts import drawing, graph_facts
 from edge_asr.toolkit.htk import features
 from edge_asr.toolkit.htk.system import HtkModels
 from edge_asr.toolkit.inputs import Input
-from edge_asr.toolkit.language import arcs_graph, ngram_graph
 from edge_asr.toolkit.lattices import nbest, oracle_errors, with_model, word_lattice
 from edge_asr.toolkit.scoring.comparison import Rules, compare, paired
 from edge_asr.toolkit.scoring.words import figures
+from edge_asr.toolkit.staged_graph import arcs_graph, ngram_graph
 
 ARPA = (
     b"\\data\\\nngram 1=4\nngram 2=2\n\\1-grams:\n-99 <s> -1\n-1 a -0.5\n-1 b\n-1 </s>\n"

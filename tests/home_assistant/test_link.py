@@ -13,13 +13,12 @@ from aiohttp import web
 from edge_asr import ConfigError
 from edge_asr.config.file import load_config
 from edge_asr.config.home_assistant.house import Entity, House
-from edge_asr.daemon import links, peers
+from edge_asr.daemon import link_checks, peers
 from edge_asr.daemon.home_assistant import assist, link
 from edge_asr.daemon.home_assistant.doors import Doors
-from edge_asr.daemon.home_assistant.settings import HomeAssistantSettings, read_home_assistant
 from edge_asr.daemon.home_assistant.survey import Survey, survey
-from edge_asr.daemon.satellite.settings import read_satellite
 from edge_asr.daemon.secrets import Secrets
+from edge_asr.daemon.service_settings import HomeAssistantSettings, read_home_assistant, read_satellite
 from edge_asr.errors import ActionError
 
 from ..support import run
@@ -256,7 +255,7 @@ home_assistant: {{url: '{stand_in.url}', token: {TOKEN}}}
 satellite: {{host: 127.0.0.1, port: {stand_in.port}, key: {KEY}}}
 transcriber: {{port: {transcriber.port}}}
 mqtt: {{port: {closed.getsockname()[1]}}}""")
-        found = {finding.check: finding for finding in links.findings(load_config(tmp_path / "a.yaml"), tmp_path)}
+        found = {finding.check: finding for finding in link_checks.findings(load_config(tmp_path / "a.yaml"), tmp_path)}
     del found["echo"]  # That depends on the machine.
     faults = {name for name, finding in found.items() if finding.fix}
     assert faults == {"device", "satellite", "mqtt"} and set(found) - faults == {"names", "assistant", "transcriber"}

@@ -12,9 +12,9 @@ import pytest
 from edge_asr import ConfigError
 from edge_asr.config.file import load_config
 from edge_asr.daemon.home_assistant import service
-from edge_asr.daemon.home_assistant.settings import TranscriberSettings, read_home_assistant
 from edge_asr.daemon.home_assistant.transcriber import Transcriber
 from edge_asr.daemon.secrets import Secrets
+from edge_asr.daemon.service_settings import TranscriberSettings, read_home_assistant
 from edge_asr.errors import ActionError
 
 from ..audio.virtual import needs_alsa

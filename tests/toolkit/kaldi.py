@@ -13,7 +13,7 @@ from edge_asr.formats import openfst
 from edge_asr.formats.matrices import kaldi_bytes
 from edge_asr.graphs.labels import NAT
 from edge_asr.toolkit.acoustics import Acoustics
-from edge_asr.toolkit.language import Language
+from edge_asr.toolkit.staged_graph import StagedGraph
 
 
 def tool(*words, **options):
@@ -37,7 +37,7 @@ def transition_model(n_pdfs):
 def write_system(folder: Path, config: Path, recordings):
     """HCLG.fst, words.txt, final.mdl and scores.ark. Only words are outputs."""
     loaded = load_config(config)
-    fst, acoustics = Language.of_config(loaded).at("HCLG").as_fst(), Acoustics(bundle := open_bundle(loaded))
+    fst, acoustics = StagedGraph.of_config(loaded).at("HCLG").as_fst(), Acoustics(bundle := open_bundle(loaded))
     assert isinstance(bundle, Bundle)
     arcs, words = fst.arcs.copy(), {n: word for n, word in fst.output_symbols.items() if not word.startswith("@")}
     arcs["input"] = np.where(arcs["input"] > 0, 2 * arcs["input"] - (arcs["target"] == fst.sources), 0)

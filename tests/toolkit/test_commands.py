@@ -15,7 +15,7 @@ from edge_asr.formats.transcripts import read_transcripts
 from edge_asr.graphs.labels import Kind
 from edge_asr.graphs.packed import KIND_SHIFT
 from edge_asr.toolkit import Acoustics, Decoder, Graph, Options
-from edge_asr.toolkit.language import Language
+from edge_asr.toolkit.staged_graph import StagedGraph
 
 from ..support import RATE, clip, scene
 from .running import rows_of, run
@@ -260,7 +260,7 @@ def shared_lists(n_names):
 def test_a_graph_with_shared_lists_decodes_as_one_without_does(folder):
     (folder / "home.yaml").write_text(shared_lists(60))
     bundle = open_bundle(config := load_config(folder / "home.yaml"))
-    shared, flat = Graph.from_bundle(bundle), Language.of_config(config).decoding_graph()
+    shared, flat = Graph.from_bundle(bundle), StagedGraph.of_config(config).decoding_graph()
     assert (shared.arcs["next_and_kind"] >> KIND_SHIFT == Kind.CALL).any() and len(shared.as_fst().arcs) < len(
         flat.arcs
     )

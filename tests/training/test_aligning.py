@@ -2,7 +2,8 @@
 
 from itertools import groupby
 
-from edge_asr.model.phones import PHONES, SILENCE
+from edge_asr.model.phones import SILENCE
+from training.phones import PHONES
 from training.realign import realign
 from training.speech import FRAME, UNLABELLED, phone_starts
 

@@ -30,7 +30,7 @@ def run(options: Namespace) -> int:
         align = models.align
     else:
         from ...toolkit.alignment import Aligner  # HTK's models need no compiler.
-        from ...toolkit.language import load_lexicon
+        from ...toolkit.staged_graph import load_lexicon
 
         align = Aligner(load_lexicon(options.model, options.dictionary)).align
     with writers(options, (one.path for one in inputs)) as files:

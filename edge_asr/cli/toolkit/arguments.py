@@ -10,7 +10,7 @@ from ..arguments import number
 
 if TYPE_CHECKING:
     from ...toolkit.htk.system import HtkModels
-    from ...toolkit.language import Language
+    from ...toolkit.staged_graph import StagedGraph
 
 
 def add_path(parser: ArgumentParser, name: str, does: str, metavar: str = "FILE") -> None:
@@ -54,16 +54,20 @@ def add_word_source(parser: ArgumentParser) -> None:
     add_lexicon(parser)
 
 
-def language_of(options: Namespace, *, wake: bool = False) -> "Language":
+def staged_graph_of(options: Namespace, *, wake: bool = False) -> "StagedGraph":
     from ...config.file import load_config
     from ...search.graph import load_symbols
-    from ...toolkit.language import Language, load_lexicon, read_words  # A bundle is decoded without the compiler.
+    from ...toolkit.staged_graph import (  # A bundle is decoded without the compiler.
+        StagedGraph,
+        load_lexicon,
+        read_words,
+    )
 
     if options.config:
-        return Language.of_config(load_config(options.config), options.dictionary, wake=wake)
+        return StagedGraph.of_config(load_config(options.config), options.dictionary, wake=wake)
     lexicon = load_lexicon(options.model, options.dictionary)
     words = read_words(options.words, lexicon, load_symbols(options.symbols), acceptor=options.acceptor)
-    return Language.of_words(words, lexicon, str(options.words))
+    return StagedGraph.of_words(words, lexicon, str(options.words))
 
 
 def add_htk(parser: ArgumentParser) -> None:

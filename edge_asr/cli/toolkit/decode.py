@@ -34,7 +34,7 @@ from .arguments import (
     add_word_source,
     given,
     htk_models,
-    language_of,
+    staged_graph_of,
 )
 from .results import for_each, hypothesis_row, segment_rows, writers
 
@@ -53,7 +53,7 @@ def _graph_and_system(options: Namespace) -> tuple[Graph, System]:
     if options.config and not options.dictionary:
         bundle = open_bundle(load_config(options.config))
         return Graph.from_bundle(bundle), Acoustics(bundle)
-    from ...toolkit.language import bundle_of, bundle_with_dictionary, load_model  # A bundle needs no compiler.
+    from ...toolkit.staged_graph import bundle_of, bundle_with_dictionary, load_model  # A bundle needs no compiler.
 
     if options.config:
         bundle = bundle_with_dictionary(load_config(options.config), options.dictionary)
@@ -61,8 +61,8 @@ def _graph_and_system(options: Namespace) -> tuple[Graph, System]:
     if options.graph:
         fst = read_fst(read_bytes(options.graph), str(options.graph), outputs=load_symbols(options.symbols))
         return Graph.from_fst(fst, str(options.graph)), Acoustics(bundle_of(load_model(options.model)))
-    language = language_of(options)
-    return language.decoding_graph(), Acoustics(bundle_of(language.lexicon.model))
+    words = staged_graph_of(options)
+    return words.decoding_graph(), Acoustics(bundle_of(words.lexicon.model))
 
 
 def _row(result: Decoded, system: System, options: Namespace) -> dict[str, Any]:

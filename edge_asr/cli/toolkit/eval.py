@@ -18,8 +18,7 @@ from ...toolkit.scoring.labels import Recording, read_labels
 from ...toolkit.scoring.tuning import misses, report_of, settings_to_try
 from ...toolkit.systems import in_parallel
 from ..arguments import add_config, number
-from ..output import output_file, show
-from ..status import DONE, FAILED, complain
+from ..output import DONE, FAILED, complain, output_file, show
 from .arguments import add_path
 from .results import for_each
 

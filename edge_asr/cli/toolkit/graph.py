@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from ...bundle_cache import open_bundle
-from ...compiler.stages import STAGES
+from ...compiler.build import STAGES
 from ...config.file import load_config
 from ...errors import ConfigError, UsageError
 from ...formats import openfst
@@ -17,11 +17,10 @@ from ...formats.reading import read_bytes
 from ...search.graph import Graph, load_symbols
 from ...toolkit.exchange import from_fst
 from ...toolkit.graph_facts import drawing, graph_facts
-from ...toolkit.language import Language, load_lexicon
+from ...toolkit.staged_graph import StagedGraph, load_lexicon
 from ..arguments import add_config
-from ..output import output_file, show
-from ..status import DONE, complain
-from .arguments import add_path, add_word_source, language_of
+from ..output import DONE, complain, output_file, show
+from .arguments import add_path, add_word_source, staged_graph_of
 from .results import paths_in, words_table
 
 UNSHARED = "an OpenFst graph would be too large: it cannot share a list between the sentences that use it"
@@ -49,16 +48,16 @@ def _imported(options: Namespace) -> openfst.Fst:
     if stage == "HCLG":
         from_fst(fst, stage, name)  # Only to check it.
         return fst
-    return Language.of_fst(fst, stage, load_lexicon(options.model, options.dictionary), name).at(options.to).as_fst()
+    return StagedGraph.of_fst(fst, stage, load_lexicon(options.model, options.dictionary), name).at(options.to).as_fst()
 
 
 def _compiled(options: Namespace) -> tuple[str, openfst.Fst]:
     """`info` describes the earlier stages on the way."""
-    language = language_of(options, wake=options.wake)
+    staged = staged_graph_of(options, wake=options.wake)
     *earlier, stage = [options.stage] if options.stage else STAGES if options.action == "info" else ["G"]
     for one in earlier:
-        _describe(one, (language := language.at(one)).as_fst())
-    return stage, language.at(stage).as_fst()
+        _describe(one, (staged := staged.at(one)).as_fst())
+    return stage, staged.at(stage).as_fst()
 
 
 def _write(options: Namespace, fst: openfst.Fst, path: Path) -> None:

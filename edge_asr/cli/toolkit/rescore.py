@@ -42,7 +42,7 @@ def run(options: Namespace) -> int:
     references, oracle, aligner = Texts(options.reference), Counter[str](), None
     if options.audio:
         from ...toolkit.alignment import Aligner  # The rest needs no compiler.
-        from ...toolkit.language import load_lexicon
+        from ...toolkit.staged_graph import load_lexicon
 
         aligner = Aligner(load_lexicon(options.model, options.dictionary))
     shared_symbols, status = load_symbols(options.symbols), []

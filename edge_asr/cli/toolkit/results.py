@@ -20,8 +20,7 @@ from ...formats.slf import text_slf
 from ...formats.transcripts import Segment
 from ...graphs.symbols import EPSILON
 from ...search.decoding import Hypothesis
-from ..output import output_file
-from ..status import BAD_INPUT, DONE, complain
+from ..output import BAD_INPUT, DONE, complain, output_file
 
 KINDS = ("trn", "ctm", "mlf", "kaldi_lattices")
 Segments = Callable[[Hypothesis], list[Segment]]

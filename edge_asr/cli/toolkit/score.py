@@ -16,7 +16,7 @@ from ...toolkit.scoring.comparison import Rules, compare, paired, report
 from ...toolkit.scoring.spotting import spotting
 from ...toolkit.scoring.words import figures, kind_of
 from ..arguments import number
-from ..status import DONE, complain, printable
+from ..output import DONE, complain, printable
 from .arguments import add_path
 
 MARKS = {"hits": "", "substitutions": "S", "deletions": "D", "insertions": "I"}

@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from ...lang import en
-from ..keys.home_assistant import HOME_ASSISTANT
+from ..keys import HOME_ASSISTANT
 from ..list_files import as_template
 from ..tree import PARSER, Items, Node, Table, Text, as_items, as_table, fault, to_json
 from .house import House, HouseStore

@@ -8,8 +8,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ...events import Message
 from ..background import described, spawn, stop
-from ..messages import Message
 from .settings import Action
 from .steps import Occasion, Step
 

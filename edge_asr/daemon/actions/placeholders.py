@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from ...config.tree import Node, fault, suggestion
-from ..messages import Message
+from ...events import Message
 
 FIELDS = ("event", "intent", "phrase", "reason", "text", "written", "confidence")
 PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}|\{(\w+)((?:\.\w+)*)\}")

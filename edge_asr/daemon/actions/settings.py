@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from ...config.keys.daemon import HTTP, PUBLISH
+from ...config.keys import HTTP, PUBLISH
 from ...config.shapes import Entries, Keys
 from ...config.tree import Items, Node, Table, Text, as_choice, as_items, as_text, fault, to_json
 from ..secrets import Secrets

@@ -15,8 +15,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 from urllib.parse import quote, urlsplit
 
 from ...errors import ActionError
-from ...events import without_secrets
-from ..messages import Message
+from ...events import Message, without_secrets
 from .placeholders import Template, as_text, fill_json
 
 # With these a program could speak for the service, or find its secrets.

@@ -4,9 +4,9 @@ import asyncio
 from dataclasses import dataclass
 from typing import Any
 
+from ...binding import RATE
 from ...errors import ActionError
-from ..frames import RATE
-from ..messages import Message
+from ...events import Message
 from .link import SILENT, AwayError, Link, well_formed
 from .survey import Survey
 

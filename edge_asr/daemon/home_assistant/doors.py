@@ -3,7 +3,7 @@
 import re
 
 from ...config.home_assistant.house import House
-from ..messages import Message
+from ...events import Message
 
 DOOR_CLASSES = ("door", "garage", "gate")
 DOOR = r"\b(doors?|gates?|garage$)\b"

@@ -12,10 +12,10 @@ from typing import Any
 import aiohttp
 
 from ...errors import ActionError
+from ...events import Message
 from ..background import in_thread, stop
-from ..messages import Message
 from ..peers import one_line
-from .settings import HomeAssistantSettings
+from ..service_settings import HomeAssistantSettings
 
 MOST_BYTES = 32 << 20  # The states of some ten thousand entities.
 SLOW_BYTES = 1 << 16  # The microphone must not wait for more than this to be parsed.

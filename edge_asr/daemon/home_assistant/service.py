@@ -12,16 +12,15 @@ from urllib.parse import urljoin
 
 from ...config.home_assistant.house import House
 from ...errors import ActionError, EdgeAsrError
+from ...events import Message
 from ...graphs.labels import WILDCARD
 from ..background import in_thread, spawn, stop
-from ..messages import Message
 from ..peers import download
-from ..satellite.settings import mac_in
+from ..service_settings import HomeAssistantSettings, mac_in
 from ..services import Host, Service
 from . import assist
 from .doors import Doors
 from .link import AwayError, Events, Link, LinkError, RefusedError, connect
-from .settings import HomeAssistantSettings
 from .survey import CHANGES, Survey, is_starting, survey
 
 RETRY_SECONDS = 1

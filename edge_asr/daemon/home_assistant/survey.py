@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ...config.home_assistant.house import Entity, House
-from ..messages import Message
+from ...events import Message
 from .link import Link, well_formed
 
 # Whatever changes a name fires one of these, but for an entity outside the registry and a paused automation.

@@ -7,14 +7,14 @@ from wyoming.asr import Transcribe, Transcript
 from wyoming.audio import AudioChunk, AudioStart, AudioStop
 from wyoming.event import async_read_event, async_write_event
 
+from ...binding import RATE
 from ...errors import ActionError
+from ...events import Message
 from ...graphs.labels import WILDCARD
-from ..frames import RATE
-from ..messages import Message
 from ..peers import one_line
+from ..service_settings import TranscriberSettings
 from ..services import Service
 from ..wyoming import bounded
-from .settings import TranscriberSettings
 
 CHUNK_BYTES = 8192
 LONGEST_TEXT = 1000

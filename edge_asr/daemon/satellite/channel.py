@@ -14,7 +14,7 @@ from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 from noise.connection import NoiseConnection
 from noise.exceptions import NoiseInvalidMessage, NoiseValueError
 
-from .settings import SatelliteSettings
+from ..service_settings import SatelliteSettings
 
 api: Any = api_pb2  # Its classes are made as it is imported, so they have no types.
 PROTOCOL = b"Noise_NNpsk0_25519_ChaChaPoly_SHA256"

@@ -72,7 +72,7 @@ class Controls:
         await stop(*filter(None, [self._playing]))
 
     def _active_phrases(self) -> list[str]:
-        off = self._host.memory.get(WAKE_OFF) or ()
+        off = self._host.saved.get(WAKE_OFF) or ()
         return [phrase for phrase in self._host.loaded.bundle.phrases if phrase not in off]
 
     def wake_words(self) -> Any:
@@ -87,7 +87,7 @@ class Controls:
 
     def choose_wake_words(self, request: Any) -> None:
         phrases, chosen = self._host.loaded.bundle.phrases, request.active_wake_words
-        self._host.memory.set(WAKE_OFF, [phrase for phrase in phrases if phrase not in chosen])
+        self._host.saved.set(WAKE_OFF, [phrase for phrase in phrases if phrase not in chosen])
         self.apply_wake_words()
 
     def apply_wake_words(self) -> None:

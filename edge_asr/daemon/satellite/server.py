@@ -10,14 +10,14 @@ from typing import Any
 from aioesphomeapi.model import VoiceAssistantFeature as Feature
 
 from ...errors import ActionError
+from ...events import Message
 from ..background import spawn, stop
 from ..home_assistant.doors import Doors
 from ..mdns import announce
-from ..messages import Message
+from ..service_settings import SatelliteSettings
 from ..services import Host, Service
 from .channel import PROTOCOL, Channel, ProtocolError, api
 from .controls import ENTITIES, Controls
-from .settings import SatelliteSettings
 from .timers import Timers
 from .voice import Voice
 

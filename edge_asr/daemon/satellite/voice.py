@@ -7,9 +7,9 @@ from contextlib import aclosing
 from dataclasses import dataclass, field
 from typing import Any
 
+from ...binding import RATE
 from ...errors import ActionError
 from ..background import spawn, stop
-from ..frames import RATE
 from ..peers import download, one_line
 from ..services import Host
 from .channel import Channel, api

@@ -1,13 +1,17 @@
-"""Who may talk to the web server."""
+"""Who may talk to the web server, and which files they get."""
 
 import hashlib
 import hmac
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from aiohttp import web
+from aiohttp.typedefs import Handler
 
-from ..network_settings import is_loopback
-from .settings import WebSettings
+from ..background import in_thread
+from ..service_settings import WebSettings, is_loopback
+
+BUILT_IN = (Path(__file__).parent / "pages").resolve()
 
 
 def _cookie(settings: WebSettings, token: str) -> tuple[str, str]:
@@ -52,3 +56,26 @@ def welcome(request: web.Request, response: web.StreamResponse, settings: WebSet
         response.headers["Access-Control-Allow-Origin"] = origin
     if settings.token:
         response.set_cookie(*_cookie(settings, settings.token), httponly=True, samesite="Strict")
+
+
+def _find(folder: Path, name: str) -> Path | None:
+    parts = name.split("/")
+    if any(part.startswith((".", "__") if folder == BUILT_IN else ".") for part in parts):
+        return None
+    try:
+        path = folder.joinpath(*parts)
+        path = (path / "index.html" if path.is_dir() else path).resolve()
+        return path if path.is_relative_to(folder) and path.is_file() else None
+    except (OSError, ValueError, RuntimeError):
+        return None
+
+
+def serving(folder: Path) -> Handler:
+    """aiohttp's own static route has no index.html, and would serve hidden files."""
+
+    async def serve(request: web.Request) -> web.FileResponse:
+        if not (path := await in_thread(lambda: _find(folder, request.match_info["name"]))):
+            raise web.HTTPNotFound(text="there is no such page\n")
+        return web.FileResponse(path)
+
+    return serve

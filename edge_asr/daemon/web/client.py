@@ -1,18 +1,24 @@
-"""One WebSocket's two directions. A slow or greedy client holds up nobody else."""
+"""The pages' WebSockets: each one's two directions, and the value that they share."""
 
 import asyncio
 import json
+import time
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 from aiohttp import WSMsgType, web
 
+from ...events import Message
 from ..background import spawn, stop
-from ..messages import Message
+from ..saved_state import SavedState
 
 MOST_REQUEST_BYTES = 1 << 20
 MOST_UNSENT_BYTES = 1 << 19
 PING_SECONDS = 20
+
+MOST_BYTES = 1 << 16
+LAST_REVISION = 2**53 - 1  # JavaScript counts no further.
 
 
 class Client:
@@ -57,3 +63,27 @@ class Client:
             with suppress(ConnectionError):
                 await self.socket.send_str(text)
             self._unsent.task_done()
+
+
+class SharedValue:
+    def __init__(self, saved: SavedState, broadcast: Callable[[Message], None]) -> None:
+        self._saved, self._broadcast = saved, broadcast
+
+    @property
+    def current(self) -> Message:
+        revision, value, changed_at = self._saved.get("shared") or (0, None, time.time())
+        return {"revision": revision, "value": value, "age": round(max(time.time() - changed_at, 0), 3)}
+
+    def replace(self, request: dict[str, Any]) -> None:
+        """Pages that hear the same command offer the same revision, so it counts once."""
+        revision, value = request.get("revision"), request.get("value")
+        if (
+            type(revision) is not int
+            or revision > LAST_REVISION
+            or len(json.dumps(value, allow_nan=False)) > MOST_BYTES
+        ):
+            raise ValueError(f"share takes a whole `revision`, and a `value` of up to {MOST_BYTES >> 10} KB")
+        if revision <= self.current["revision"]:
+            raise ValueError("another page has changed the value first")
+        self._saved.set("shared", [revision, value, time.time()])
+        self._broadcast({"event": "shared", **self.current})

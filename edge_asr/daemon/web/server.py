@@ -13,13 +13,12 @@ from typing import Any
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from ..messages import Message
+from ...events import Message
+from ..service_settings import WebSettings
 from ..services import Host, Service
-from . import access, files
-from .client import Client
+from . import access
+from .client import Client, SharedValue
 from .samples import Samples
-from .settings import WebSettings
-from .shared import SharedValue
 
 CLIENT_SCRIPT = "/edge-asr/client.js"
 MOST_CONNECTIONS = 64
@@ -62,7 +61,7 @@ class Web(Service):
         self._clients: set[Client] = set()
         self._dropped = 0
         self._history: deque[Message] = deque(maxlen=REMEMBERED_EVENTS)
-        self._shared = SharedValue(host.memory, self._broadcast)
+        self._shared = SharedValue(host.saved, self._broadcast)
         self._samples = Samples()
         self._status_at = 0.0
 
@@ -72,8 +71,8 @@ class Web(Service):
         app.router.add_get("/ws", self._converse)
         app.router.add_get("/health", self._health)
         app.router.add_get("/edge-asr/samples", self._sample_sentences)
-        app.router.add_get("/edge-asr/{name:.*}", files.serving(files.BUILT_IN))
-        app.router.add_get("/{name:.*}", files.serving(self.settings.root or files.BUILT_IN))
+        app.router.add_get("/edge-asr/{name:.*}", access.serving(access.BUILT_IN))
+        app.router.add_get("/{name:.*}", access.serving(self.settings.root or access.BUILT_IN))
         await (runner := web.AppRunner(app)).setup()
         assert runner.server
         self._server = runner.server

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...binding.gaussians import MOST_VALUES, Gaussians, Mixtures
+from ...binding.toolkit import MOST_VALUES, Gaussians, Mixtures
 from ...errors import FormatError, UsageError
 from ...formats import slf
 from ...formats.dictionary import Entry, read_dictionary

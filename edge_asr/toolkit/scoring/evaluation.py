@@ -6,13 +6,12 @@ import unicodedata
 import zlib
 from collections import Counter
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...binding import contents
 from ...binding.bundle import Bundle
 from ...config.file import Config
 from ...config.tables import heading
@@ -122,13 +121,13 @@ class Evaluation:
             raise UsageError("the noise is silent")
         self.bundle, self._noise, self._snr_db, self._no_wake = bundle, noise, snr_db, no_wake
         self._sensitivity = config.sensitivity(bundle.phrases + bundle.intents)
-        self._bundle_for = cache(partial(contents.with_search_setting, bundle))
+        self._bundle_for = cache(bundle.with_search_setting)
 
     def current(self, name: str) -> float:
         if name != "sensitivity":
-            return contents.search_settings(self.bundle)[name]
+            return self.bundle.search_settings[name]
         default = self._sensitivity.default
-        return contents.default_sensitivity(self.bundle) if default is None else default
+        return self.bundle.default_sensitivity if default is None else default
 
     def audio(self, recording: Recording) -> Pcm:
         """The ratio is that of the loudest 128 ms of each. A recording gets the same noise in every run."""

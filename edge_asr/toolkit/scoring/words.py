@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Any
 
-from ...binding.word_errors import Items, align_items
+from ...binding.toolkit import Items, align_items
 from ...errors import UsageError
 from ...formats.transcripts import CLOSE, DEPTHS, NOTHING, OPEN, OR
 

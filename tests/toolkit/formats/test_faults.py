@@ -10,7 +10,7 @@ from edge_asr.formats import matrices, openfst
 from edge_asr.formats.htk import quoted, unquoted
 from edge_asr.formats.kaldi_model import read_pdfs
 from edge_asr.formats.transcripts import read_transcripts
-from edge_asr.toolkit import language
+from edge_asr.toolkit import staged_graph
 from edge_asr.toolkit.lattices import read_lattices
 
 NODES = "I=0\nI=1\nI=2\nI=3\n"
@@ -24,7 +24,7 @@ def lattices(path):
 
 
 def read_words(path):
-    return language.read_words(path, None)
+    return staged_graph.read_words(path, None)
 
 
 def archive(path):

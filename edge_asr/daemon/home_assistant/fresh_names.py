@@ -10,9 +10,8 @@ from ...config.file import Config, load_config
 from ...config.home_assistant.house import House, HouseStore
 from ...config.home_assistant.sentences import can_be_said, why_left_out
 from ...errors import EdgeAsrError
-from ..satellite.settings import mac_in
 from ..secrets import Secrets
-from .settings import read_home_assistant
+from ..service_settings import mac_in, read_home_assistant
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +43,7 @@ def readable(taken: dict[str, Any]) -> Iterator[str]:
 
 
 @contextmanager
-def fresh_names(path: Path) -> Iterator[tuple[Config, dict[str, Any] | None]]:
+def taken_from(path: Path) -> Iterator[tuple[Config, dict[str, Any] | None]]:
     """A configuration, and what was taken into it. The names are kept if all goes well with them."""
     config, folder = load_config(path), path.absolute().parent
     if "home_assistant" not in config.keys or isinstance(config.source, Path):

@@ -14,7 +14,7 @@ from ..files import replacing
 log = logging.getLogger(__name__)
 
 
-class Memory:
+class SavedState:
     def __init__(self, configuration: Path) -> None:
         folder = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")  # noqa: PTH111
         self.name = hashlib.sha256(bytes(configuration.absolute())).hexdigest()[:16]

@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from ..audio import speex
+from ..binding import RATE
 from ..config.file import Config
 from ..diagnosis.health import Finding
 from ..errors import AudioError, EdgeAsrError
-from .frames import RATE
-from .satellite.settings import mac_in
 from .secrets import Secrets
-from .services import SERVICES, imported
+from .service_settings import mac_in
+from .services import SERVICES
 
 PATIENCE_SECONDS = 20
 Findings = list[Finding]
@@ -102,7 +102,7 @@ def findings(config: Config, folder: Path) -> Iterator[Finding]:
         yield _echo()
     for key, (attempt, fix) in ((key, link) for key, link in LINKS.items() if key in config.keys):
         try:
-            settings = imported(SERVICES[key].reader)(config.keys[key], folder, Secrets(folder, readable=True))
+            settings = SERVICES[key].read(config.keys[key], folder, Secrets(folder, readable=True))
             yield from asyncio.run(asyncio.wait_for(attempt(settings, config), PATIENCE_SECONDS))
         except EdgeAsrError as error:
             yield Finding(key, str(error), fix)

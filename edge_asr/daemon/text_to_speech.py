@@ -9,7 +9,7 @@ from ..config.shapes import Entries
 from ..config.tree import named_path
 from ..errors import ActionError
 from .background import kill
-from .network_settings import read_host
+from .service_settings import read_host
 from .stream import as_wav
 
 PATIENCE_SECONDS = 30

@@ -11,12 +11,12 @@ import numpy as np
 from ..binding.bundle import Bundle
 from ..bundle_cache import recipe_of
 from ..compiler.acceptor import Acceptor, Builder, optimised, with_costs_on_arcs
-from ..compiler.build import compile_grammar
+from ..compiler.build import carried_on, compile_grammar
 from ..compiler.lexicon import Lexicon
 from ..compiler.sentences import read_sentences
-from ..compiler.stages import carried_on
 from ..compiler.vocabulary import Vocabulary
-from ..config.file import Config, Recipe, parse_config
+from ..config.file import Config, parse_config
+from ..config.grammar import Grammar
 from ..config.tree import Text
 from ..errors import ConfigError, ModelError, UsageError
 from ..formats import arpa, openfst, slf
@@ -25,8 +25,7 @@ from ..formats.lattice import WordArc
 from ..formats.reading import read_bytes
 from ..graphs.labels import Kind, Label
 from ..graphs.symbols import EPSILON
-from ..lang.en.spelling import fold
-from ..model.folder import SHIPPED, find_model
+from ..model.folder import NO_MODEL, find_model
 from ..model.loaded import Model
 from ..search.graph import Graph
 from .exchange import as_fst, from_fst, whole_cost
@@ -35,41 +34,41 @@ MOST_NAMED = 100
 log = logging.getLogger(__name__)
 
 
-def pronunciations(dictionary: Path | None) -> dict[Text, list[Text]]:
+def _pronunciations(dictionary: Path | None, model: Model) -> dict[Text, list[Text]]:
     found = defaultdict(list)
     for entry in read_dictionary(read_bytes(dictionary), str(dictionary)) if dictionary else ():
         if not entry.phones:
             raise entry.line.fault(f"'{entry.word}' has no phones")
         if entry.arpabet:
             place = f"{entry.line.name}, line {entry.line.number}"
-            found[Text(fold(entry.word), place)].append(Text(entry.arpabet, place))
+            found[Text(model.language.fold(entry.word), place)].append(Text(entry.arpabet, place))
     return found
 
 
 def load_model(name: str) -> Model:
     if not (path := find_model(name, Path())):
-        raise ModelError(f"'{name}' is neither a shipped model ({', '.join(SHIPPED)}) nor a model's folder")
+        raise ModelError(NO_MODEL.format(name))
     return Model.load(path)
 
 
-def load_lexicon(model: str, dictionary: Path | None) -> Lexicon:
-    return Lexicon(load_model(model), pronunciations(dictionary))
+def load_lexicon(name: str, dictionary: Path | None) -> Lexicon:
+    return Lexicon(model := load_model(name), _pronunciations(dictionary, model))
 
 
-def with_dictionary(recipe: Recipe, dictionary: Path | None) -> Recipe:
-    own = recipe.grammar.pronunciations | pronunciations(dictionary)
-    return replace(recipe, grammar=replace(recipe.grammar, pronunciations=own))
+def _with_dictionary(config: Config, dictionary: Path | None) -> tuple[Grammar, Model]:
+    recipe = recipe_of(config)
+    grammar, model = recipe.grammar, Model.load(recipe.model)
+    return replace(grammar, pronunciations=grammar.pronunciations | _pronunciations(dictionary, model)), model
 
 
 def bundle_with_dictionary(config: Config, dictionary: Path) -> Bundle:
-    recipe = with_dictionary(recipe_of(config), dictionary)
-    return Bundle(compile_grammar(recipe.grammar, Model.load(recipe.model)).bundle)
+    return Bundle(compile_grammar(*_with_dictionary(config, dictionary)).bundle)
 
 
 def bundle_of(model: Model) -> Bundle:
     """For its acoustic model alone. A bundle must listen for something, so this one has a phrase."""
-    recipe = parse_config(b"{wake: a, pronunciations: {a: AH}}", "", Path()).source
-    assert isinstance(recipe, Recipe)
+    phrase = f"{{wake: a, pronunciations: {{a: '{model.description.vowels[0]}'}}}}"
+    recipe = recipe_of(parse_config(phrase.encode(), "", Path()))
     return Bundle(compile_grammar(recipe.grammar, model).bundle)
 
 
@@ -140,7 +139,7 @@ def read_words(
 
 
 @dataclass(frozen=True)
-class Language:
+class StagedGraph:
     graph: Acceptor
     lexicon: Lexicon
     stage: str = "G"
@@ -148,17 +147,17 @@ class Language:
     wake: bool = False
 
     @classmethod
-    def of_config(cls, config: Config, dictionary: Path | None = None, *, wake: bool = False) -> "Language":
+    def of_config(cls, config: Config, dictionary: Path | None = None, *, wake: bool = False) -> "StagedGraph":
         """Its commands, or its wake phrases if they are asked for or it has nothing else."""
-        recipe = with_dictionary(recipe_of(config), dictionary)
-        grammar, sentences = recipe.grammar, read_sentences(recipe.grammar, Model.load(recipe.model), shared=False)
+        grammar, model = _with_dictionary(config, dictionary)
+        sentences = read_sentences(grammar, model, shared=False)
         wake = wake or not sentences.commands
         if not (words := sentences.wake if wake else sentences.commands):
             raise UsageError("the configuration has no wake phrases")
         return cls(words.acceptor, sentences.lexicon, "G", tuple(grammar.wake if wake else grammar.intents), wake)
 
     @classmethod
-    def of_words(cls, words: Acceptor, lexicon: Lexicon, place: str) -> "Language":
+    def of_words(cls, words: Acceptor, lexicon: Lexicon, place: str) -> "StagedGraph":
         if not words.finals:
             raise UsageError(f"{place}: no path leads from its start to an end")
         said = (str(label.value) for label in words.labels if label.kind == Kind.WORD)
@@ -167,20 +166,20 @@ class Language:
         return cls(words, lexicon)
 
     @classmethod
-    def of_fst(cls, fst: openfst.Fst, stage: str, lexicon: Lexicon, name: str) -> "Language":
+    def of_fst(cls, fst: openfst.Fst, stage: str, lexicon: Lexicon, name: str) -> "StagedGraph":
         """Of a stage before HCLG."""
-        graph = optimised(from_fst(fst, stage, name))
+        graph = optimised(from_fst(fst, stage, name, lexicon.model.description.phones))
         if stage == "G":
             return cls.of_words(graph, lexicon, name)
         if not any(label.kind in (Kind.PHONE, Kind.TRIPHONE) for label in graph.labels):
             raise UsageError(f"{name} has no phones")
         return cls(with_costs_on_arcs(graph), lexicon, stage)
 
-    def at(self, stage: str) -> "Language":
+    def at(self, stage: str) -> "StagedGraph":
         return replace(self, graph=carried_on(self.graph, self.lexicon, self.stage, stage, wake=self.wake), stage=stage)
 
     def as_fst(self) -> openfst.Fst:
-        return as_fst(self.graph, self.stage, list(self.intents))
+        return as_fst(self.graph, self.stage, list(self.intents), self.lexicon.model.description.phones)
 
     def decoding_graph(self) -> Graph:
         return Graph.from_fst(self.at("HCLG").as_fst(), "the graph")
