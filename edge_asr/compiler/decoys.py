@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from heapq import merge
-from itertools import accumulate, islice
+from itertools import accumulate, chain, islice
 from operator import ne
 
 import numpy as np
@@ -21,6 +21,7 @@ from .sentences import Sentences
 from .word_graph import WordGraph
 
 MOST_STATES = 768  # EASR_MAX_DECOY_STATES
+SKIPPED = 0xFFFF  # No unit, length or prior.
 MOST_FOR_A_WORD, MOST_IN_ALL, FEWEST_FOR_A_WORD = 48, 60_000, 4
 # Priors, in nats. A likely word wins on a small margin, and a rare sound-alike needs a large one.
 SOUND_ALIKE = 6.0
@@ -95,18 +96,20 @@ def _in_its_place(word: str, lexicon: Lexicon, places: Places) -> Iterator[tuple
 
 
 def _excuse(own: Iterable[Phones], other: Phones, lexicon: Lexicon) -> float:
-    sounds = lexicon.model.description.sounds
-    return max(lexicon.language.rivals.excuse(sounds(phones), sounds(other)) for phones in own)
+    sounds, excuse = lexicon.model.description.sounds, lexicon.language.rivals.excuse
+    return max([excuse(sounds(phones), sounds(other)) for phones in own])
 
 
 def _siblings(word: str, lexicon: Lexicon) -> list[tuple[Phones, float]]:
     """Those that sound most like it first, since the phone loop catches the others."""
     model, own = lexicon.model, set(lexicon[word][0])
     priors = model.siblings.of(word) | model.language.rivals.siblings(word)
-    found = [(lexicon[other][0], prior) for other, prior in priors.items() if other in model.dictionary]
+    found = [(lexicon.usual(other), prior) for other, prior in priors.items() if other in model.dictionary]
     relaxed, phone_set = model.language.rivals.relaxed, model.description  # In England, "start" is close to "stop".
-    found += [(phone_set.of_sounds(way), prior) for phones, prior in found for way in relaxed(phone_set.sounds(phones))]
-    return sorted(found, key=lambda pair: pair[1] / 2 + len(own ^ set(pair[0])))
+    for phones, prior in found.copy():
+        sounds = phone_set.sounds(phones)
+        found += [(phone_set.of_sounds(way), prior) for way in relaxed(sounds) if way != sounds]
+    return sorted(found, key=lambda pair: pair[1] / 2 + len(own.symmetric_difference(pair[0])))
 
 
 def _sound_alikes(word: str, lexicon: Lexicon) -> Iterator[tuple[Phones, float]]:
@@ -121,6 +124,7 @@ def _sound_alikes(word: str, lexicon: Lexicon) -> Iterator[tuple[Phones, float]]
 def decoys_of(word: str, lexicon: Lexicon, places: Places, most: int) -> dict[Phones, float]:
     """The likeliest first, each with its prior."""
     found: dict[Phones, float] = {}
+    own = lexicon[word]
     for candidates, excused, up_to in (
         (_in_its_place(word, lexicon, places), SIBLINGS_EXCUSE, most // 3),
         (_siblings(word, lexicon), SIBLINGS_EXCUSE, most // 2),
@@ -129,26 +133,26 @@ def decoys_of(word: str, lexicon: Lexicon, places: Places, most: int) -> dict[Ph
         for other, prior in candidates:
             if len(found) >= up_to:
                 break
-            if other not in found and (excuse := _excuse(lexicon[word], other, lexicon)) < math.inf:
+            if other not in found and (excuse := _excuse(own, other, lexicon)) < math.inf:
                 found[other] = prior + excused * excuse
     return found
 
 
 def _edge(weights: Weights, phones: Phones) -> list[int]:
-    return [in_any_context(weights, phone, state) for phone in (phones * 2)[:2] for state in range(STATES_PER_PHONE)]
+    firsts = (in_any_context(weights, phone, 0) for phone in (phones * 2)[:2])
+    return [first + state for first in firsts for state in range(STATES_PER_PHONE)]
 
 
 def _candidates(weights: Weights, candidates: list[tuple[Phones, float]]) -> bytes:
     """Each as easr_candidate. Its neighbours are not known, so the outer states are those of any context."""
-    chain = np.array([phone for phones, _ in candidates for phone in (SILENCE, *phones)] + [SILENCE])
-    inside, lengths = np.flatnonzero(chain), np.array([len(phones) for phones, _ in candidates])
-    states = FIRST_UNIT + weights.units[chain[inside - 1], chain[inside], chain[inside + 1]]
-    firsts = lengths.cumsum() - lengths
-    for rows, columns in ((firsts, [0, 1]), (firsts + lengths - 1, [1, 2])):
-        states[rows[:, None], columns] = in_any_context(weights, chain[inside[rows], None], np.array(columns))
-    heads = [(STATES_PER_PHONE * len(phones), round(NAT * prior)) for phones, prior in candidates]
-    places = (STATES_PER_PHONE * firsts).repeat(2)
-    return np.insert(states.ravel().astype("<u2"), places, np.ravel(heads)).tobytes()
+    joined = np.fromiter(chain.from_iterable((SILENCE, *phones) for phones, _ in [*candidates, ((), 0)]), np.intp)
+    phones, heads = joined[:-1], np.flatnonzero(joined == SILENCE)
+    rows = (FIRST_UNIT + weights.units[np.concatenate([joined[-1:], joined[:-2]]), phones, joined[1:]]).astype("<u2")
+    any_context, firsts, lasts = in_any_context(weights, phones, 0), heads[:-1] + 1, heads[1:] - 1
+    rows[firsts, :2], rows[lasts, 1:] = any_context[firsts, None] + (0, 1), any_context[lasts, None] + (1, 2)
+    # The row of the silence before each becomes its head, which has a number less.
+    rows[heads[:-1]] = [(SKIPPED, STATES_PER_PHONE * len(own), round(NAT * prior)) for own, prior in candidates]
+    return bytes(rows[rows != SKIPPED].tobytes())
 
 
 def _record(word: str, lexicon: Lexicon, places: Places, most: int) -> bytes:

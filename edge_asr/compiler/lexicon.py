@@ -99,6 +99,10 @@ class Lexicon:
             found = self._looked_up[word] = self._entries(word)
         return found
 
+    def usual(self, word: str) -> Phones:
+        """The first pronunciation, which is far quicker to find than all of them."""
+        return self[word][0] if word in self._own else self._description.ids(self.model.dictionary[word])
+
     def spelt(self, word: str) -> list[str]:
         """Its pronunciations, with the phones' names."""
         return list(map(self._description.names, self[word]))

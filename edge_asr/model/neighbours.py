@@ -1,8 +1,9 @@
 """The common words that are one or two phones away from a pronunciation."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache
-from itertools import combinations
+from itertools import combinations, groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,7 +44,7 @@ class Neighbours:
         order = np.argsort(self._keys)
         self._keys, self._found = self._keys[order], np.concatenate(found)[order]
 
-    def near(self, phones: Phones) -> list[tuple[int, int]]:
+    def near(self, phones: Phones) -> Iterable[tuple[int, int]]:
         """Pairs of edits and rank, in that order. A word may come with several numbers of edits."""
         if len(phones) > LONGEST:
             return []
@@ -52,5 +53,6 @@ class Neighbours:
         firsts = self._keys.searchsorted(keys)
         counts = self._keys.searchsorted(keys, "right") - firsts
         found = self._found[np.arange(counts.sum()) + (firsts - counts.cumsum() + counts).repeat(counts)]
-        found = np.unique(np.maximum(found, left_out.repeat(counts) << RANK_BITS | found & RANKS))
-        return list(zip((found >> RANK_BITS).tolist(), (found & RANKS).tolist(), strict=True))
+        found = np.maximum(found, left_out.repeat(counts) << RANK_BITS | found & RANKS)
+        found.sort()
+        return (divmod(entry, 1 << RANK_BITS) for entry, _ in groupby(found.tolist()))

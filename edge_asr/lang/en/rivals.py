@@ -7,7 +7,7 @@ import math
 from functools import cache
 
 from .. import Sounds
-from .sounds import HISSING, UNVOICED
+from .sounds import HISSING, UNVOICED, VOWELS
 
 # These are said carelessly, and change no meaning, so they are judged only as a whole sentence.
 MINOR = frozenset(
@@ -28,6 +28,7 @@ CLASSES = (
     (0, " ".join(f"{letter}." for letter in "abcdefghijklmnopqrstuvwxyz")),
     (1, "what when where who why how which"),
 )  # fmt: skip
+_MEMBERS = [(prior, dict.fromkeys(words.split())) for prior, words in CLASSES]
 # Tens are the commoner, and before "minutes" the N of a teen is heard whether it was said or not.
 TEENS = {f"{stem}teen": f"{stem}ty".replace("four", "for") for stem in _STEMS}
 HANDICAPS = dict.fromkeys(TEENS, 6.0)
@@ -47,7 +48,7 @@ def _is_vowel(phone: str) -> bool:
 
 def _classmates(word: str) -> dict[str, float]:
     letter = f"{word}." if len(word) == 1 else word
-    return {other: prior for prior, words in CLASSES if letter in words.split() for other in words.split()}
+    return {other: prior for prior, words in _MEMBERS if letter in words for other in words}
 
 
 def in_a_class(word: str) -> bool:
@@ -70,6 +71,8 @@ def _slurred(sounds: Sounds) -> Sounds:
 
 def _without_r(sounds: Sounds) -> Sounds:
     """After a vowel, as in England."""
+    if "R" not in sounds:
+        return sounds
     pairs = zip(sounds, (*sounds[1:], "SIL"), strict=True)
     return tuple(phone for phone, following in pairs if phone != "R" or _is_vowel(following)) or sounds
 
@@ -91,7 +94,7 @@ def _plurals(sounds: Sounds) -> list[Sounds]:
 def _in_any_accent(sounds: Sounds) -> tuple[Sounds, Sounds]:
     """And its consonants alone."""
     merged = tuple([MERGED.get(phone, phone) for phone in _without_r(_slurred(sounds))])
-    return merged, tuple([phone for phone in merged if not _is_vowel(phone)])
+    return merged, tuple([phone for phone in merged if phone not in VOWELS])
 
 
 def _differ_by_a_plural(a: Sounds, b: Sounds) -> bool:
@@ -101,9 +104,9 @@ def _differ_by_a_plural(a: Sounds, b: Sounds) -> bool:
 
 def excuse(own: Sounds, other: Sounds) -> float:
     """How readily a speaker who means `own` sounds like `other`, in nats. Infinite if nobody could tell them apart."""
-    plural = _differ_by_a_plural(own, other)
+    plural = own[0] == other[0] and _differ_by_a_plural(own, other)
     (own, own_consonants), (other, other_consonants) = _in_any_accent(own), _in_any_accent(other)
-    if plural or own == other or _differ_by_a_plural(own, other):
+    if plural or own == other or (own[0] == other[0] and _differ_by_a_plural(own, other)):
         return math.inf
     rest = iter(own)
     shortened = len(other) < len(own) and all(phone in rest for phone in other)
