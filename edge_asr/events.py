@@ -1,5 +1,7 @@
 """What a recogniser reports. Times are seconds from the start of the stream."""
 
+import json
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 from typing import Any, ClassVar
@@ -19,12 +21,24 @@ class Secret(str):
         return repr(HIDDEN)
 
 
-def without_secrets(value: Any) -> Any:
+def changed_where(value: Any, wanted: Callable[[Any], bool], change: Callable[[Any], Any]) -> Any:
+    """A copy, in which each `wanted` part is changed, at any depth of tables and lists."""
+    if wanted(value):
+        return change(value)
     if isinstance(value, dict):
-        return {key: without_secrets(inner) for key, inner in value.items()}
+        return {key: changed_where(inner, wanted, change) for key, inner in value.items()}
     if isinstance(value, list | tuple):
-        return type(value)(map(without_secrets, value))
-    return HIDDEN if isinstance(value, Secret) else value
+        return type(value)(changed_where(inner, wanted, change) for inner in value)
+    return value
+
+
+def without_secrets(value: Any) -> Any:
+    return changed_where(value, lambda part: isinstance(part, Secret), lambda _: HIDDEN)
+
+
+def later(times: dict[str, Any], seconds: float) -> dict[str, Any]:
+    """An event, a word or a wildcard's span, in a stream that began this much earlier."""
+    return times | {key: round(times[key] + seconds, 3) for key in ("start", "end", "at") if key in times}
 
 
 class Reason(StrEnum):
@@ -46,6 +60,10 @@ class Word:
 class Meaning:
     intent: str
     slots: dict[str, Any]
+
+    def __str__(self) -> str:
+        values = (f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in self.slots.items())
+        return " ".join([self.intent, *values]).strip()
 
 
 @dataclass(frozen=True)

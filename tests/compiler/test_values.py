@@ -14,6 +14,7 @@ from edge_asr.lang.en.numbers import as_ordinal, spell_whole
 
 from ..support import RATE, ROOT, compiled, gist, hear, needs_tools, recognizer
 from ..targets import HOST, command
+from ..toolkit.running import rows_of
 from .stages import typed
 
 KIOSK = """
@@ -41,6 +42,15 @@ lists:
   pizzas: {repeat: "{1..3:n} pizza[s] [with {toppings}]", most: 2}
 """
 TWO_AND_ONE = [{"n": 2, "kind": "adult"}, {"n": 1, "kind": "child"}]
+# For an intent: what is said, its slots, and their value as a spreadsheet has it.
+VALUES = {
+    "pin": ("my pin is zero four seven nine", {"pin": "0479"}, "0479"),
+    "booking": ("my booking is kilo nine mike seven", {"booking": "K9M7"}, "k9m7"),
+    "wake": ("wake me at a quarter to nine in the evening", {"when": "20:45"}, "8:45:00 PM"),
+    "travel": ("travel on july fourth", {"day": {"month": 7, "day": 4}}, "4-Jul"),
+    "wait": ("wait for an hour and a half", {"wait": 5400}, "1:30:00"),
+    "order": ("two adult and one child tickets", {"tickets": TWO_AND_ONE}, json.dumps(TWO_AND_ONE)),
+}
 
 
 @pytest.fixture(scope="module")
@@ -155,6 +165,10 @@ def said(*phrases):
     return (np.pad(pcm, RATE // 2) + np.random.default_rng(0).normal(0, 10, len(pcm) + RATE)).astype(np.int16)
 
 
+def all_values():
+    return np.concatenate([said(text) for text, *_ in VALUES.values()])
+
+
 @needs_tools("flite")
 @pytest.mark.parametrize(
     ("phrases", "slots", "written"),
@@ -194,15 +208,30 @@ def test_the_c_example_prints_the_values(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("CPATH", str(ROOT / "csrc/include"))
     (tmp_path / "a.easr").write_bytes(compiled(KIOSK).bundle)
-    texts = ["my booking is kilo nine tango five", "wake me at noon", "travel on july fourth", "two adult tickets"]
-    pcm = np.concatenate([np.pad(said(text), RATE) for text in texts]).repeat(3)
+    pcm = all_values().repeat(3)
     words = command(HOST, "csrc/examples/linux/listen.c", "a.easr")
     assert subprocess.check_output(words, input=pcm.tobytes()).decode().splitlines() == [
-        "command booking booking=K9T5",
-        "command wake when=12:00",
+        "command pin pin=***",
+        "command booking booking=K9M7",
+        "command wake when=20:45",
         "command travel day=--07-04",
-        'command order tickets=( n=2 kind="adult" )',
+        "command wait wait=5400",
+        'command order tickets=( n=2 kind="adult" )( n=1 kind="child" )',
     ]
+
+
+def test_check_gives_the_values_as_json(tmp_path):
+    (tmp_path / "a.yaml").write_text(KIOSK)
+    rows = rows_of("check", "-c", tmp_path / "a.yaml", *(f"--text={text}" for text, *_ in VALUES.values()))
+    assert [row["slots"] for row in rows] == [slots for _, slots, _ in VALUES.values()]
+
+
+@needs_tools("flite")
+def test_listen_gives_the_values_as_json(tmp_path):
+    (tmp_path / "a.easr").write_bytes(compiled(KIOSK).bundle)
+    soundfile.write(tmp_path / "a.wav", all_values(), RATE)
+    rows = rows_of("listen", "-c", tmp_path / "a.easr", tmp_path / "a.wav")
+    assert [row["slots"] for row in rows] == [slots for _, slots, _ in VALUES.values()]
 
 
 def test_any_tags_fold_within_the_meaning():

@@ -16,6 +16,7 @@ from edge_asr.daemon.actions.steps import Http, Occasion, Run
 from edge_asr.errors import ActionError
 
 from ..audio.virtual import needs_alsa
+from ..compiler.test_values import KIOSK, VALUES, all_values
 from ..support import COMMANDS, HOME, LIGHT_OFF, LIGHT_ON, RATE, WOKEN, clip, gist, needs_tools, scene
 from .running import MOSQUITTO, PATIENCE, free_port, is_running, spoken, wait_until
 
@@ -170,3 +171,14 @@ def test_the_queue_is_bounded_and_starts_nothing_stale(tmp_path, monkeypatch):
 
     asyncio.run(flood())
     assert 0 < counters["actions_done"] <= dispatcher.MOST_RUNNING and counters.total() == len(outcomes) == 100
+
+
+@needs_tools("flite")
+def test_an_action_gets_each_new_kind_of_value(briskly, microphone, hook):
+    steps = {
+        name: {"http": {"url": hook.url, "json": [f"{{{slot}}}" for slot in one[1]]}} for name, one in VALUES.items()
+    }
+    briskly(f"{KIOSK}actions: {json.dumps(steps)}")
+    microphone.play(all_values())
+    for _, slots, _ in VALUES.values():
+        assert json.loads(hook.requests.get(timeout=PATIENCE)[2]) == list(slots.values())

@@ -5,7 +5,10 @@ import re
 import unicodedata
 import zlib
 from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -16,7 +19,7 @@ from ...binding.bundle import Bundle
 from ...config.file import Config
 from ...config.tables import heading
 from ...errors import UsageError
-from ...events import Command, Event, Rejected, Wake
+from ...events import Command, Event, Rejected, Wake, without_secrets
 from ...model.frontend import RATE
 from ...recognizer import Recognizer
 from ..features import read_audio
@@ -24,6 +27,9 @@ from .labels import Recording
 
 Pcm = NDArray[np.int16]
 BLOCK = 2048
+LEAP_YEAR = 2028
+DATES = ("%Y %m %d", "%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y")  # Without their signs. 3/4 is none of them.
+TIMES = ("%H:%M", "%H:%M:%S", "%I:%M%p", "%I:%M:%S%p", "%I%p")
 
 
 class Setting(NamedTuple):
@@ -35,31 +41,44 @@ def _plain(text: str) -> str:
     return heading(unicodedata.normalize("NFKC", text).replace("_", " ")).removesuffix(".")
 
 
+def _read_as(text: str, forms: Iterable[str]) -> datetime | None:
+    for form in forms:
+        with suppress(ValueError):
+            return datetime.strptime(text, form)
+    return None
+
+
+def _same_date(text: str, heard: dict[str, int]) -> bool:
+    plain = " ".join(re.findall(r"\d+|(?!(?:st|nd|rd|th|the|of)\b)\b[a-z]+", text.lower()))
+    if not (day := _read_as(plain if re.search(r"\d{4}", plain) else f"{plain} {LEAP_YEAR}", DATES)):
+        raise UsageError(f"the label '{text}' could be more than one date, or none; write it as 2028-03-04 or March 4")
+    return heard == {"month": day.month, "day": day.day}
+
+
 def _same(label: Any, heard: Any) -> bool:
     """The slot's own type decides: a spreadsheet's "40.0" is the number 40, and "1.10" is not the code "1.1"."""
+    text = label if isinstance(label, str) else json.dumps(label)
     if isinstance(heard, dict) and set(heard) == {"start", "end"}:
         return True  # A wildcard's slot only has to be there.
-    text = label if isinstance(label, str) else json.dumps(label)
+    if isinstance(heard, dict) and set(heard) == {"month", "day"} and not text.startswith("{"):
+        return _same_date(text, heard)
     if isinstance(heard, str | bool):
         own = heard if isinstance(heard, str) else json.dumps(heard)
-        return _plain(text) == _plain(own) or (":" in own and own in (text.zfill(5), text.zfill(8).removesuffix(":00")))
+        time = _read_as(re.sub("[ .]", "", text), TIMES)
+        return _plain(text) == _plain(own) or bool(time and own == f"{time:%H:%M}")
+    if isinstance(heard, int | float) and (clock := re.fullmatch(r"(\d+):(\d\d):(\d\d)", text)):  # A duration.
+        return heard == 3600 * int(clock[1]) + 60 * int(clock[2]) + int(clock[3])
     try:
-        if not isinstance(heard, dict | list | None):
-            return bool(float(re.sub(r",(?=\d\d?$)", ".", text)) == heard)
+        if isinstance(heard, int | float):
+            return float(re.sub(r",(?=\d\d?$)", ".", text)) == heard
         label = json.loads(text)
     except (ValueError, RecursionError):
         return False
+    if type(label) is not type(heard) or len(label or ()) != len(heard or ()):
+        return False
     if isinstance(heard, dict):
-        return (
-            isinstance(label, dict)
-            and label.keys() == heard.keys()
-            and all(_same(label[key], heard[key]) for key in heard)
-        )
-    return (
-        type(label) is type(heard)
-        and len(label or ()) == len(heard or ())
-        and all(map(_same, label or (), heard or ()))
-    )
+        return all(key in label and _same(label[key], heard[key]) for key in heard)
+    return all(map(_same, label or (), heard or ()))
 
 
 @dataclass(frozen=True)
@@ -88,27 +107,23 @@ class Outcome:
     def right(self) -> bool:
         return bool(self.counts()["right"]) if self.recording.intent or self.recording.phrase else not self.accepted
 
+    @property
+    def secret(self) -> bool:
+        """Whether one may have been said."""
+        return without_secrets(self.recording.slots) != self.recording.slots or any(one.secret for one in self.events)
+
     def row(self) -> dict[str, str]:
+        def meaning(intent: str, slots: dict[str, Any]) -> str:
+            return f"{intent} {json.dumps(without_secrets(slots), ensure_ascii=False)}"
+
         def text(event: Event) -> str:
             if isinstance(event, Rejected):
                 return f"refused '{event.text}' ({event.reason})"
-            return (
-                f"{event.intent} {json.dumps(event.slots, ensure_ascii=False)}"
-                if isinstance(event, Command)
-                else "woke"
-            )
+            return meaning(event.intent, event.slots) if isinstance(event, Command) else "woke"
 
-        label = self.recording
-        expected = (
-            f"{label.intent} {json.dumps(label.slots, ensure_ascii=False)}"
-            if label.intent
-            else label.phrase or "nothing"
-        )
-        return {
-            "file": label.name,
-            "expected": expected,
-            "got": "; ".join(map(text, (self.accepted or self.events)[:5])) or "nothing",
-        }
+        label, got = self.recording, "; ".join(map(text, (self.accepted or self.events)[:5]))
+        expected = meaning(label.intent, label.slots) if label.intent else label.phrase
+        return {"file": label.name, "expected": expected or "nothing", "got": got or "nothing"}
 
 
 def _peak_energy(audio: NDArray[np.float32]) -> float:

@@ -12,6 +12,7 @@ from ...binding.bundle import Bundle
 from ...config.tables import heading, lines_of, read_table, read_text
 from ...config.tree import Text, fault, suggestion
 from ...errors import ConfigError
+from ...events import Secret
 
 NOTES = ("text", "speaker", "note", "notes", "comment", "")
 log = logging.getLogger(__name__)
@@ -52,10 +53,8 @@ def _table_rows(text: str, path: Path, slot_names: list[str]) -> Iterator[tuple[
             raise ConfigError(f"{path}: the column '{name}' is no slot of the configuration{suggestion(name, known)}")
         log.warning("%s: the column '%s' is no slot of the configuration, so it is passed over", path, name)
     for row in rows:
-        yield (
-            next(iter(row.values())),
-            {**row, "slots": {name: row[name] for name in slots if name in row and name not in known[:3]}},
-        )
+        given = {name: row[name] for name in slots if name in row and name not in known[:3]}
+        yield next(iter(row.values())), {**row, "slots": given}
 
 
 def _known(place: Text, name: object, names: list[str], what: str) -> str | None:
@@ -66,6 +65,11 @@ def _known(place: Text, name: object, names: list[str], what: str) -> str | None
     return found[0]
 
 
+def _holds(slot: str, value: Any, names: list[str]) -> bool:
+    """Whether it is one of those slots, or a list of items with one."""
+    return any(slot == name or f'"{name}"' in f"{value} {json.dumps(value)}" for name in names)
+
+
 def read_labels(path: Path, bundle: Bundle) -> list[Recording]:
     text, recordings = read_text(path), []
     intents, slot_names, phrases = bundle.intents, bundle.slots, bundle.phrases
@@ -74,6 +78,8 @@ def read_labels(path: Path, bundle: Bundle) -> list[Recording]:
         if not isinstance(name := row.get("file"), str) or "\0" in name:
             raise fault(place, "this row names no `file`")
         slots = {str(_known(place, slot, slot_names, "slot")): value for slot, value in row["slots"].items()}
+        for slot in (slot for slot, value in slots.items() if _holds(slot, value, bundle.notes["secret_slots"])):
+            slots[slot] = Secret(slots[slot] if isinstance(slots[slot], str) else json.dumps(slots[slot]))
         intent = _known(place, row.get("intent"), intents, "intent")
         phrase = _known(place, row.get("phrase"), phrases, "wake phrase")
         if slots and not intent:

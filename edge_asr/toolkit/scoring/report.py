@@ -58,7 +58,8 @@ def html_report(report: dict[str, Any], errors: list[Outcome], audio: Callable[[
         parts += ["<h2>Settings</h2>", f"<p>{escape(report['recommendation'])}</p>", _plots(report["sweep"])]
     parts.append(f"<h2>{len(errors)} errors</h2><table><tr><th>File<th>Expected<th>Got<th>Audio</tr>")
     for number, error in enumerate(errors):
-        player = _player(error, audio(error.recording)) if number < MOST_PLAYABLE and error.seconds else ""
+        playable = number < MOST_PLAYABLE and error.seconds and not error.secret
+        player = _player(error, audio(error.recording)) if playable else ""
         parts.append(f"<tr>{_cells(error.row().values())}<td>{player}</td></tr>")
     head = f'<!doctype html><html lang="en"><meta charset="utf-8"><title>edge-asr eval</title><style>{STYLE}</style>'
     return "\n".join([head, *parts, "</table></html>\n"])

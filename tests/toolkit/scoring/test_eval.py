@@ -1,3 +1,4 @@
+import csv
 import json
 
 import numpy as np
@@ -9,6 +10,7 @@ from edge_asr.events import Command
 from edge_asr.toolkit.scoring.evaluation import Outcome
 from edge_asr.toolkit.scoring.labels import Recording
 
+from ...compiler.test_values import KIOSK, VALUES, said
 from ...support import HOME, RATE, needs_tools, scene
 from ..running import run
 
@@ -53,7 +55,10 @@ def test_the_figures_the_sweep_and_the_limits(folder):
         ("1.10", "1.1", False), ("1.10", "1.10", True), ("1.10", 1.1, True), ("42", "0042", False),
         ("Living room.", "living_room", True),
         ("21,5", 21.5, True), ("TRUE", True, True), (40, "40", True), ("7:30", "07:30", True),
-        ("19:30:00", "19:30", True), ("x", 1, False),
+        ("19:30:00", "19:30", True), ("x", 1, False), ("7:30 PM", "19:30", True), ("7:30 a.m.", "19:30", False),
+        ("7 pm", "19:00", True), ("1:30:00", 5400, True), ("0:01:30", 5400, False),
+        *((day, {"month": 2, "day": 29}, True) for day in ("2028-02-29", "29-Feb", "February 29th", "the 29th of Feb")),
+        ("August 3, 2027", {"month": 8, "day": 3}, True), ("3 May", {"month": 3, "day": 5}, False),
         ('{"day": 3, "month": 4}', {"month": 4, "day": 3}, True), ([{"n": "2"}], [{"n": 2}], True), ("[]", [1], False),
     ],
 )  # fmt: skip
@@ -120,3 +125,41 @@ def test_the_report_has_plots_and_playable_errors_and_names_stay_text(folder):
         page.wait_for_function("[...document.querySelectorAll('audio')].filter(a => a.duration > 2).length == 2")
         assert page.locator("img").count() == 1 and page.evaluate("document.images[0].naturalWidth") > 500
         assert HOSTILE in page.inner_text("body")
+
+
+@pytest.fixture
+def kiosk(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "kiosk.yaml").write_text(KIOSK)
+    for intent, (text, *_) in VALUES.items():
+        soundfile.write(f"{intent}.wav", said(text), RATE)
+    return tmp_path
+
+
+@needs_tools("flite")
+def test_each_new_kind_of_value_is_compared_from_json_and_from_a_spreadsheet(kiosk):
+    rows = [{"file": f"{name}.wav", "intent": name, "slots": slots} for name, (_, slots, _) in VALUES.items()]
+    (kiosk / "a.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    with (kiosk / "a.csv").open("w") as file:
+        table = csv.DictWriter(file, ["file", "intent", *(slot for row in rows for slot in row["slots"])])
+        table.writeheader()
+        for name, (_, slots, typed) in VALUES.items():
+            table.writerow({"file": f"{name}.wav", "intent": name, next(iter(slots)): typed})
+    for labels in ("a.jsonl", "a.csv"):
+        (report,) = run("eval", "-c", "kiosk.yaml", labels, "--no-sweep")[1]
+        assert (report["right"], report["errors"]) == (len(VALUES), [])
+
+
+@needs_tools("flite")
+def test_a_secret_is_in_neither_the_errors_nor_the_report(kiosk):
+    (kiosk / "a.csv").write_text("file,intent,pin\npin.wav,pin,5518\nwait.wav,pin,5518")
+    (report,) = run("eval", "-c", "kiosk.yaml", "a.csv", "--no-sweep", "--report", "a.html")[1]
+    shown = json.dumps(report["errors"]) + (kiosk / "a.html").read_text()
+    assert report["wrong"] == 2 and not any(text in shown for text in ("5518", "0479", "<audio"))
+
+
+@needs_tools("flite")
+def test_a_date_that_could_be_two_is_named(kiosk):
+    (kiosk / "a.csv").write_text("file,intent,day\ntravel.wav,travel,4/7/2027")
+    status, _, message = run("eval", "-c", "kiosk.yaml", "a.csv", "--no-sweep")
+    assert status == 2 and "'4/7/2027' could be more than one date" in message
