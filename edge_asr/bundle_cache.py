@@ -1,4 +1,4 @@
-"""Bundles on disk: written whole, and cached by a digest of all that they are made from."""
+"""Bundles, cached by a digest of all that they are made from."""
 
 import hashlib
 import logging
@@ -11,24 +11,17 @@ from .binding.bundle import Bundle
 from .config.file import Config, Recipe, parse_config
 from .config.grammar import without_sensitivity
 from .errors import BundleError
-from .files import cache_folder, keep_bundle, replacing
+from .files import cache_folder, keep_bundle
 from .model.folder import OWN_FILES, SHARED_FILES, model_file
 
 SHOWN_NOTES = 5
+COMPILER = ("compiler", "config", "graphs", "lang", "model")  # The folders whose code decides a bundle.
 
 log = logging.getLogger(__name__)
 
 
-def write_bundle(path: Path, content: bytes) -> None:
-    with replacing(path) as file:
-        file.write(content)
-
-
 def _digest(model: Path, source: str = "") -> str:
-    package = Path(__file__).parent
-    compiler = sorted(
-        path for part in ("compiler", "config", "graphs", "lang", "model") for path in (package / part).rglob("*.py")
-    )
+    compiler = sorted(path for part in COMPILER for path in (Path(__file__).parent / part).rglob("*.py"))
     digest = hashlib.sha256(source.encode())
     for path in [*(model_file(model, name) for name in OWN_FILES + SHARED_FILES), *compiler]:
         with path.open("rb") as file:  # In pieces, or a daemon's heap would keep the room that the dictionary took.
@@ -61,10 +54,8 @@ def open_bundle(config: Config, compiler: Callable[[Recipe], bytes] = compile_he
     if isinstance(config.source, Path):
         return Bundle(config.source, config.second_look)
     recipe = replace(config.source, grammar=without_sensitivity(config.source.grammar))
-    cached, second_look = (
-        cache_folder() / f"{_digest(recipe.model, recipe.grammar.source)}.easr",
-        config.second_look and recipe.model,
-    )
+    cached = cache_folder() / f"{_digest(recipe.model, recipe.grammar.source)}.easr"
+    second_look = config.second_look and recipe.model
     with suppress(BundleError):
         return Bundle(cached, second_look)
     keep_bundle(cached, content := compiler(recipe))

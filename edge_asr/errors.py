@@ -1,5 +1,10 @@
 """Every problem with a user's input is one of these, and its text is a whole message."""
 
+import os
+from traceback import walk_tb
+
+MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, RecursionError)  # From JSON of another form.
+
 
 class EdgeAsrError(Exception):
     pass
@@ -35,3 +40,20 @@ class AudioError(EdgeAsrError):
 
 class ActionError(EdgeAsrError):
     """An action of the daemon failed. Its text is logged, so it never holds a URL, header or argument."""
+
+
+def described(error: BaseException) -> str:
+    """Our own errors are whole messages. Any other is a bug, whose text may quote a secret."""
+    if isinstance(error, EdgeAsrError):
+        return str(error)
+    places = [f"{frame.f_code.co_filename}, line {line}" for frame, line in walk_tb(error.__traceback__)]
+    return f"an unexpected {type(error).__name__} at {places[-1] if places else 'an unknown place'}"
+
+
+def cause_of(error: OSError) -> str:
+    """In the system's words alone, since asyncio's and aiohttp's quote the address, which may be a secret."""
+    return os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror or type(error).__name__
+
+
+def needs_extra(what: str, extra: str) -> str:
+    return f"{what} needs an extra: in edge-asr's source folder, run pip install '.[{extra}]'"

@@ -51,12 +51,20 @@ def replacing(path: Path, has_result: Callable[[], bool] = lambda: True) -> Iter
             partial.unlink()
 
 
+def keep(path: Path, content: bytes) -> None:
+    """In one of our own folders, which is made if it is missing. Raises UsageError."""
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"cannot make {path.parent}: {error.strerror}") from None
+    with replacing(path) as file:
+        file.write(content)
+
+
 def keep_bundle(cached: Path, content: bytes) -> None:
     """Writes it into the cache, and drops the oldest there. A read-only system works without, so nothing is raised."""
     with suppress(OSError, UsageError):
-        cached.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with replacing(cached) as file:
-            file.write(content)
+        keep(cached, content)
         for left_by_a_power_cut in cached.parent.glob(".*.partial"):
             if left_by_a_power_cut.stat().st_mtime < time.time() - 3600:
                 left_by_a_power_cut.unlink()

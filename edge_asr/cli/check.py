@@ -19,7 +19,7 @@ from ..daemon.settings import read_settings
 from ..events import Meaning
 from ..recognizer import Recognizer
 from .arguments import add_config
-from .output import DONE, FAILED, meaning_text, show
+from .output import DONE, FAILED, show
 
 if TYPE_CHECKING:
     from ..compiler.sentences import Sentences
@@ -97,10 +97,7 @@ def _try(text: str, sentences: "Sentences", grammar: Grammar) -> bool:
     if isinstance(found, str):
         show({**row, "intent": None, "reason": found}, [f"'{text}' would be refused: {found}"])
     else:
-        show(
-            {**row, "intent": found.intent, "slots": found.slots},
-            [f"'{text}' gives {meaning_text(found.intent, found.slots)}"],
-        )
+        show({**row, "intent": found.intent, "slots": found.slots}, [f"'{text}' gives {found}"])
     return isinstance(found, Meaning)
 
 

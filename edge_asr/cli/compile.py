@@ -9,11 +9,12 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..binding.bundle import BUNDLE_MAGIC, Bundle
-from ..bundle_cache import compile_here, write_bundle
+from ..bundle_cache import compile_here
 from ..compiler.c_header import FIRST_WORDS, c_header
 from ..config.file import Config
 from ..daemon.home_assistant import fresh_names
 from ..errors import BundleError, ConfigError
+from ..files import replacing
 from ..model.folder import NOTICE, model_file
 from ..recognizer import Recognizer
 from .arguments import add_config
@@ -52,14 +53,9 @@ def _compile(options: Namespace, config: Config) -> int:
     size, memory_bytes = len(content), Recognizer(bundle).stats.memory_bytes
     if as_c:
         notice = model_file(source.model, NOTICE).read_text("utf-8")
-        tables = {
-            "phrase": bundle.phrases,
-            "intent": bundle.intents,
-            "context": bundle.contexts,
-            "slot": bundle.slots,
-            "value": bundle.values,
-        }
+        tables = {kind: getattr(bundle, f"{kind}s") for kind in ("phrase", "intent", "context", "slot", "value")}
         content = c_header(content, options.name or output.stem, tables, memory_bytes, notice).encode()
-    write_bundle(output, content)
+    with replacing(output) as file:
+        file.write(content)
     print(printable(f"wrote {output} ({size / 1e6:.2f} MB{' of flash' * as_c})"), file=sys.stderr)
     return DONE

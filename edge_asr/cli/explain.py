@@ -14,20 +14,20 @@ from ..bundle_cache import open_bundle
 from ..config.file import load_config
 from ..diagnosis.explanation import Explainer
 from ..errors import AudioError, UsageError
+from ..events import Meaning
 from ..model.frontend import RATE
 from ..toolkit.features import read_audio
 from .arguments import add_config
-from .output import DONE, meaning_text, output_file, show
+from .output import DONE, output_file, show
 
 LONGEST_SECONDS = 120
+PICTURE = Path("explain.png")
 PICTURES = (".png", ".svg", ".pdf")
 
 
 def _readable(row: dict[str, Any]) -> Iterator[str]:
-    what = row.get("phrase") or (
-        meaning_text(row["intent"], row["slots"]) if "intent" in row else row["reason"].replace("_", " ")
-    )
-    yield f"{row['start']:.2f} to {row['end']:.2f} s: {row['event']}, {what}"
+    what = Meaning(row["intent"], row["slots"]) if "intent" in row else row.get("reason", "").replace("_", " ")
+    yield f"{row['start']:.2f} to {row['end']:.2f} s: {row['event']}, {row.get('phrase', what)}"
     yield f"  confidence {row['confidence']:.2f}; it needs {row['threshold']:g}"
     if "nearest" in row:
         yield f"  {'word':16}{'score':>6}  {'expected':28}heard"
@@ -41,14 +41,8 @@ def _readable(row: dict[str, Any]) -> Iterator[str]:
 def add_arguments(parser: ArgumentParser) -> None:
     add_config(parser)
     parser.add_argument("audio", type=Path)
-    parser.add_argument(
-        "--plot",
-        type=Path,
-        nargs="?",
-        const=Path("explain.png"),
-        metavar="PICTURE",
-        help="draw it too, by default as explain.png",
-    )
+    does = f"draw it too, by default as {PICTURE}"
+    parser.add_argument("--plot", type=Path, nargs="?", const=PICTURE, metavar="PICTURE", help=does)
 
 
 def run(options: Namespace) -> int:

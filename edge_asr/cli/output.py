@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from ..errors import UsageError
+from ..events import Meaning
 from ..files import replacing
 
 DONE, FAILED, BAD_INPUT = 0, 1, 2
@@ -32,10 +33,6 @@ def show(row: dict[str, Any], lines: Iterable[str]) -> None:
     print(printable("\n".join(lines)) if sys.stdout.isatty() else json.dumps(row), flush=True)
 
 
-def meaning_text(intent: str, slots: dict[str, Any]) -> str:
-    return intent + "".join(f" {name}={json.dumps(value, ensure_ascii=False)}" for name, value in slots.items())
-
-
 @contextmanager
 def output_file(
     path: Path, inputs: Iterable[object] = (), has_result: Callable[[], bool] = lambda: True
@@ -55,13 +52,13 @@ def styled(text: str, style: int) -> str:
 def readable(event: dict[str, Any]) -> str:
     kind = event["event"]
     if "intent" in event:
-        what = styled(event["intent"], BOLD) + printable(meaning_text("", event["slots"]))
+        what = styled(event["intent"], BOLD) + printable(f" {Meaning('', event['slots'])}".rstrip())
     elif kind == "wake":
         what = printable(event["phrase"])
     else:
         what = event["reason"].replace("_", " ") + printable(f"; nearest: {event['text']}" if event["text"] else "")
     others = (
-        "\n" + styled(f"{'or':>19}  {meaning_text(one['intent'], one['slots'])}  ({one['confidence']:.2f})", DIM)
+        "\n" + styled(f"{'or':>19}  {Meaning(one['intent'], one['slots'])}  ({one['confidence']:.2f})", DIM)
         for one in event.get("alternatives", ())[kind == "command" :]
     )
     confidence = styled(f"({event['confidence']:.2f})", DIM)

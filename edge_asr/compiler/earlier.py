@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from ..errors import UsageError
-from ..files import replacing
+from ..files import keep
 
 Piece = TypeVar("Piece")
 
@@ -38,7 +38,5 @@ class Earlier:
     def keep(self) -> None:
         """A read-only system works without, so nothing is raised."""
         if self._path:
-            with suppress(OSError, UsageError):
-                self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                with replacing(self._path) as file:
-                    file.write(self._seal(content := pickle.dumps(self._used)) + content)
+            with suppress(UsageError):
+                keep(self._path, self._seal(content := pickle.dumps(self._used)) + content)

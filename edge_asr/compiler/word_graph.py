@@ -29,8 +29,7 @@ SKIP_WORDS = "skip words"  # The name of their graph.
 Subset = tuple[int, ...]
 
 
-@dataclass(frozen=True)
-class Clash:
+class Clash(NamedTuple):
     """One sentence with two meanings."""
 
     words: tuple[str, ...]

@@ -5,22 +5,13 @@ from pathlib import Path
 
 from ..errors import ConfigError
 from .home_assistant.repository import as_sentence_files, parts_of
-from .home_assistant.sentences import with_house
 from .keys import LIST_FILE
 from .list_files import read_list
 from .tree import MOST_BYTES, Items, Node, Table, Text, as_items, as_table, as_text, fault, named_path, parse, to_json
 
 MOST_FILES = 500
-SENTENCE_KEYS = (
-    "language",
-    "intents",
-    "lists",
-    "expansion_rules",
-    "skip_words",
-    "pronunciations",
-    "settings",
-    "responses",
-)
+JOINED_KEYS = ("intents", "lists", "expansion_rules", "pronunciations")
+SENTENCE_KEYS = ("language", *JOINED_KEYS, "skip_words", "settings", "responses")
 
 
 def read_document(path: Path) -> bytes:
@@ -70,7 +61,7 @@ def _merge(root: Table, other: Table) -> None:
             root[key] = Items.at(node.place, [*as_items(root.get(key)), *as_items(node)])
         elif key == "language" and not as_text(node, "`language`").lower().startswith("en"):
             root[key] = node  # To be refused, with its own line.
-        elif key in ("intents", "lists", "expansion_rules", "pronunciations"):
+        elif key in JOINED_KEYS:
             table = root[key] = Table.at(node.place, as_table(root.get(key), f"`{key}`"))
             for name, entry in as_table(node, f"`{key}`").items():
                 table[name] = _joined(key, name, table[name], entry) if name in table else entry
@@ -105,4 +96,8 @@ def with_includes(root: Table, folder: Path) -> Table:
         raise fault(name, f"cannot read {named_path(name, folder)}: No such file or directory")
     with_list_files(root, folder)
     with_files(root, [named_path(name, folder) for name in names])
-    return with_house(root, folder) if "home_assistant" in root and "bundle" not in root else root
+    if "home_assistant" not in root or "bundle" in root:
+        return root
+    from .home_assistant.sentences import with_house  # With the language, it would cost every daemon memory.
+
+    return with_house(root, folder)

@@ -1,7 +1,7 @@
 """The shapes that a key's value can have. Each reads a node, naming any fault, and gives its JSON Schema."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -19,14 +19,6 @@ class Shape(ABC):
     @abstractmethod
     def schema(self, shared: Schema) -> Schema:
         """Parts that several keys use are put into `shared`, which becomes `$defs`."""
-
-    def parts(self) -> Collection["Shape"]:
-        return ()
-
-    def tables(self) -> Iterator["Keys"]:
-        """Every table of keys in it, at any depth."""
-        for part in self.parts():
-            yield from part.tables()
 
 
 @dataclass(frozen=True)
@@ -102,9 +94,6 @@ class Unread(Shape):
     def schema(self, shared: Schema) -> Schema:
         return self.shape.schema(shared)
 
-    def parts(self) -> Collection[Shape]:
-        return [self.shape]
-
 
 @dataclass(frozen=True)
 class Many(Shape):
@@ -118,9 +107,6 @@ class Many(Shape):
     def schema(self, shared: Schema) -> Schema:
         one = [self.item.schema(shared), {"type": "null"}]
         return {"anyOf": [*one, {"type": "array", "items": {"anyOf": one}}]}
-
-    def parts(self) -> Collection[Shape]:
-        return [self.item]
 
 
 @dataclass(frozen=True)
@@ -136,9 +122,6 @@ class Named(Shape):
 
     def schema(self, shared: Schema) -> Schema:
         return {"type": ["object", "null"], "additionalProperties": self.value.schema(shared)}
-
-    def parts(self) -> Collection[Shape]:
-        return [self.value]
 
 
 @dataclass(frozen=True)
@@ -157,9 +140,6 @@ class Either(Shape):
     def schema(self, shared: Schema) -> Schema:
         return {"anyOf": [self.short.schema(shared), self.long.schema(shared)]}
 
-    def parts(self) -> Collection[Shape]:
-        return [self.short, self.long]
-
 
 @dataclass(frozen=True)
 class Key:
@@ -167,7 +147,6 @@ class Key:
     means: str = ""  # For an editor to show.
     default: Any = None
     required: bool = False
-    ignored: bool = False  # Another program's key, which has no effect here and no row in the manual.
 
     def schema(self, shared: Schema) -> Schema:
         notes = {"description": self.means} if self.means else {}
@@ -218,13 +197,6 @@ class Keys(Shape):
         shared[self.name] = schema
         return {"$ref": f"#/$defs/{self.name}"}
 
-    def parts(self) -> Collection[Shape]:
-        return [key.shape for key in self.keys.values()]
-
-    def tables(self) -> Iterator["Keys"]:
-        yield self
-        yield from super().tables()
-
 
 @dataclass(frozen=True)
 class ByName:
@@ -254,7 +226,7 @@ class NumberByName(Shape):
 
 
 WORDS, FLAG, JSON = Words(), Flag(), Json()
-IGNORED = Key(Unread(), "Home Assistant's. It has no effect.", ignored=True)
+IGNORED = Key(Unread(), "Home Assistant's. It has no effect.")  # Nor has it a row in the manual.
 PORT = Number(1, 65535, places=0)
 SECRET_SOURCE = Keys(
     {"file": Key(WORDS, "A file that holds it."), "credential": Key(WORDS, "The name of a systemd credential.")},

@@ -3,14 +3,13 @@
 import asyncio
 import ctypes
 import logging
-import sys
 import threading
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from ..errors import EdgeAsrError
+from ..errors import described
 
 Result = TypeVar("Result")
 M_ARENA_MAX = -8  # From malloc.h.
@@ -19,35 +18,31 @@ log = logging.getLogger(__name__)
 _running: set[asyncio.Task[Any]] = set()  # The loop holds its tasks only weakly.
 
 
-def described(error: BaseException) -> str:
-    """Our own errors are whole messages. Any other is a bug, whose text may quote a secret."""
-    return str(error) if isinstance(error, EdgeAsrError) else f"an unexpected {type(error).__name__} at {_place(error)}"
-
-
-def _place(error: BaseException) -> str:
-    trace = error.__traceback__
-    while trace and trace.tb_next:
-        trace = trace.tb_next
-    return f"{trace.tb_frame.f_code.co_filename}, line {trace.tb_lineno}" if trace else "an unknown place"
-
-
-def _ended(task: asyncio.Task[Any]) -> None:
-    _running.discard(task)
+def _log_failure(task: asyncio.Task[Any]) -> None:
     if not task.cancelled() and (error := task.exception()):
         log.error("%s", described(error))
 
 
-def spawn(work: Coroutine[Any, Any, Result]) -> asyncio.Task[Result]:
-    """A task that nobody has to wait for, since its failure is logged."""
-    _running.add(task := asyncio.create_task(work))
-    task.add_done_callback(_ended)
+def spawn(work: Coroutine[Any, Any, Result], among: set[asyncio.Task[Result]] | None = None) -> asyncio.Task[Result]:
+    """A task that nobody has to wait for, since its failure is logged. It is `among` those while it runs."""
+    task = asyncio.create_task(work)
+    for tasks in (_running, set() if among is None else among):
+        tasks.add(task)
+        task.add_done_callback(tasks.discard)
+    task.add_done_callback(_log_failure)
     return task
 
 
-async def stop(*tasks: asyncio.Task[Any]) -> None:
-    for task in tasks:
+async def stop(*tasks: asyncio.Task[Any] | None) -> None:
+    for task in filter(None, tasks):
         task.cancel()
-    await asyncio.gather(*tasks, return_exceptions=True)
+    await asyncio.gather(*filter(None, tasks), return_exceptions=True)
+
+
+async def wait_at_most(seconds: float, work: Awaitable[object]) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await work
 
 
 async def in_thread(work: Callable[[], Result]) -> Result:
@@ -76,13 +71,7 @@ def trim_heap() -> None:
         ctypes.CDLL(None).malloc_trim(0)
 
 
-def module_command(module: str, *arguments: str) -> list[str]:
-    """-P keeps the working folder, which may be anyone's, out of the child's imports."""
-    return [sys.executable, "-P", "-m", module, *arguments]
-
-
 async def kill(child: asyncio.subprocess.Process) -> None:
     with suppress(ProcessLookupError):
         child.kill()
-    with suppress(TimeoutError):  # A driver can hold even a killed process.
-        await asyncio.wait_for(child.communicate(), 0.5)
+    await wait_at_most(0.5, child.communicate())  # A driver can hold even a killed process.

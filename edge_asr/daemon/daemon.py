@@ -1,31 +1,30 @@
-"""The parts, joined: audio into the dialogue, and the requests that services make. `services.Host` describes those."""
+"""The parts, joined: audio into the dialogue, and the requests that services make."""
 
 import asyncio
 import logging
 import time
 from collections import Counter
 from collections.abc import AsyncGenerator, Callable, Collection
-from contextlib import aclosing, suppress
+from contextlib import aclosing
 from pathlib import Path
 from typing import Any
 
-from ..errors import ActionError, EdgeAsrError, UsageError
+from ..errors import ActionError, EdgeAsrError, UsageError, described
 from ..events import Message, without_secrets
 from . import loading, sources
 from .actions.steps import Say
-from .background import described, in_thread, spawn, stop, trim_heap
+from .background import in_thread, spawn, stop, trim_heap, wait_at_most
 from .dialogue import Dialogue
 from .loading import Loaded
 from .playback import Playback
 from .requests import Requests
 from .responder import Responder
 from .saved_state import SavedState
-from .services import OwnRequests, Services, Sound
+from .services import OwnRequests, Services
 from .systemd import Notifier
 from .text_to_speech import Speech
 
 SETTLING_SECONDS = 60
-RINGING_SECONDS = 900
 MOST_UNREAD_BLOCKS = 500
 COUNTERS = ("wake", "command", "rejected", "confirm", "cancelled", "actions_done", "actions_failed", "reloads")
 
@@ -45,6 +44,7 @@ class Daemon:
         self.dialogue = Dialogue(loaded.bundle, loaded.settings, self._responder)
         self.playback = Playback(self.dialogue, self.saved.get("volume", 1.0), self.show_state)
         self._speech = Speech()
+        self._capturing: set[asyncio.subprocess.Process] = set()
         self._readers: set[asyncio.Queue[bytes]] = set()  # Of the live audio.
         self._started, self._changing = asyncio.Event(), asyncio.Lock()
         self._shown: tuple[object, ...] = ()
@@ -70,9 +70,7 @@ class Daemon:
     # Audio
 
     async def _hear_recording(self, recording: Path) -> None:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(SETTLING_SECONDS):
-                await asyncio.gather(*(service.settled() for service in self.services))
+        await wait_at_most(SETTLING_SECONDS, asyncio.gather(*(service.settled() for service in self.services)))
         await self._consume(sources.file_in_real_time(recording, self.loaded.config.channel))
         self.dialogue.flush()
         self._end_live_audio()
@@ -81,7 +79,8 @@ class Daemon:
     async def _hear_microphone(self) -> None:
         while True:
             microphone = self.loaded.settings.microphone
-            await self._consume(sources.microphone(microphone) if microphone else sources.no_microphone())
+            source = sources.microphone(microphone, self._capturing) if microphone else sources.no_microphone()
+            await self._consume(source)
             self._gap()
             self._faults.problem = None
 
@@ -119,14 +118,12 @@ class Daemon:
         while self._readers:
             self._readers.pop().put_nowait(b"")
 
-    @property
-    def now(self) -> float:
-        return self.dialogue.stream.now
-
     def audio(self, start: float, end: float | None = None) -> bytes:
+        """16 kHz samples, from the last 22 s."""
         return self.dialogue.stream.audio(start, end)
 
     async def live_audio(self, start: float | None = None) -> AsyncGenerator[bytes, None]:
+        """From `start`, or from now, until a mute or a gap. While it is open, no command is taken here."""
         if self.dialogue.muted:
             return
         self._readers.add(reader := asyncio.Queue[bytes]())
@@ -150,7 +147,7 @@ class Daemon:
             "event": "state",
             "state": dialogue.state,
             "muted": dialogue.muted,
-            "volume": self.volume,
+            "volume": self.playback.volume,
             "ringing": bool(self.playback.ringing),
             "mode": self.loaded.settings.mode,
             "context": dialogue.context,
@@ -173,7 +170,7 @@ class Daemon:
             "state": self.dialogue.state,
             "microphone_problem": self._faults.problem,
             "uptime_seconds": round(time.monotonic() - self._started_at),
-            "audio_seconds": round(self.now, 2),
+            "audio_seconds": round(self.dialogue.stream.now, 2),
             "counters": {
                 **self._counters,
                 "gaps": self._faults.count,
@@ -194,10 +191,12 @@ class Daemon:
     # Requests
 
     def answer(self, request: str | bytes | dict[str, Any], own: OwnRequests | None = None) -> asyncio.Future[Message]:
+        """Starts a client's request at once. A reader that waits for the reply holds up that client's next mute."""
         return self._requests.answer(request, own or {})
 
     def listen(self, *, held: bool = False) -> None:
         self.dialogue.listen(held=held)
+        sources.hurry(self._capturing)
         self.playback.interrupt()
         self.show_state()
 
@@ -225,6 +224,7 @@ class Daemon:
         self.show_state()
 
     def enable_wake(self, phrases: Collection[str] | None) -> None:
+        """None enables all."""
         self.dialogue.wake_phrases = phrases
 
     async def publish(self, topic: str, payload: bytes, retain: bool) -> None:
@@ -234,18 +234,8 @@ class Daemon:
 
     # Sound
 
-    async def play(self, sound: Sound) -> bool:
-        return await self.playback.play(sound)
-
     async def say(self, text: str) -> bool:
         return not text.strip() or await self.playback.play(self._speech.of(text, self.loaded.settings.voice))
-
-    async def ring(self, sound: bytes | None = None, seconds: float = RINGING_SECONDS) -> None:
-        await self.playback.ring(sound, seconds)
-
-    @property
-    def volume(self) -> float:
-        return self.playback.volume
 
     def set_volume(self, level: float) -> None:
         if not 0 <= level <= 1:
@@ -261,6 +251,7 @@ class Daemon:
         await self._change(lambda: loading.load(self._path, self.loaded.lists), with_settings=True)
 
     async def refresh(self) -> None:
+        """Compiles the keys in force again, with whatever `read_config` now lays over them. It reads no settings."""
         await self._change(lambda: loading.refresh(self._path, self.loaded))
 
     async def replace_list(self, name: str, values: list[Any] | None) -> None:

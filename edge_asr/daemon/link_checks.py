@@ -2,7 +2,6 @@
 
 import asyncio
 import errno
-import os
 import socket
 from base64 import b64encode
 from collections.abc import Awaitable, Callable, Iterator
@@ -13,7 +12,7 @@ from ..audio import speex
 from ..binding import RATE
 from ..config.file import Config
 from ..diagnosis.health import Finding
-from ..errors import AudioError, EdgeAsrError
+from ..errors import AudioError, EdgeAsrError, cause_of
 from .secrets import Secrets
 from .service_settings import mac_in
 from .services import SERVICES
@@ -48,8 +47,9 @@ async def _satellite(settings: Any, config: Config) -> Findings:
     from aioesphomeapi.client import APIClient
     from aioesphomeapi.core import APIConnectionError
 
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     try:
-        socket.create_server((settings.host, settings.port), family=_family(settings.host)).close()
+        socket.create_server((settings.host, settings.port), family=family).close()
         return [Finding("satellite", f"port {settings.port} is free for the daemon")]
     except OSError as error:
         if error.errno != errno.EADDRINUSE:
@@ -63,10 +63,6 @@ async def _satellite(settings: Any, config: Config) -> Findings:
         found = f"what has port {settings.port} does not take this key"
         return [Finding("satellite", found, "reload the daemon, stop the other program, or choose another `port`")]
     return [Finding("satellite", f"the daemon serves port {settings.port}, with this key")]
-
-
-def _family(host: str) -> socket.AddressFamily:
-    return socket.AF_INET6 if ":" in host else socket.AF_INET
 
 
 async def _transcriber(settings: Any, config: Config) -> Findings:
@@ -109,5 +105,4 @@ def findings(config: Config, folder: Path) -> Iterator[Finding]:
         except ImportError:
             yield Finding(key, "its extra is not installed", "in edge-asr's source folder, run pip install '.[daemon]'")
         except OSError as error:
-            cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror  # type: ignore[arg-type]
-            yield Finding(key, cause or f"no answer in {PATIENCE_SECONDS} s", fix)
+            yield Finding(key, cause_of(error) if error.errno else f"no answer in {PATIENCE_SECONDS} s", fix)

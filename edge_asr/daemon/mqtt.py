@@ -10,7 +10,6 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 from paho.mqtt.client import Client, MQTTMessage
@@ -18,8 +17,8 @@ from paho.mqtt.enums import CallbackAPIVersion
 
 from ..errors import ActionError, ConfigError
 from ..events import Message
-from .background import in_thread, spawn
-from .service_settings import MqttSettings
+from .background import in_thread, spawn, wait_at_most
+from .service_settings import MqttSettings, machine_id
 from .services import Host, Service
 
 KEEPALIVE_SECONDS = 10
@@ -33,10 +32,7 @@ log = logging.getLogger(__name__)
 
 def _client_id(topic: str, configuration: str) -> str:
     """The same at each start, so that a new session ends the old one, whose last will cannot then come later."""
-    machine = b""
-    with suppress(OSError):  # Two boards may well share a host name.
-        machine = Path("/etc/machine-id").read_bytes()
-    digest = hashlib.sha256(machine + f"{socket.gethostname()} {topic} {configuration}".encode()).hexdigest()
+    digest = hashlib.sha256(machine_id() + f"{socket.gethostname()} {topic} {configuration}".encode()).hexdigest()
     return f"edgeasr{digest[:16]}"  # Every broker takes 23 letters and digits.
 
 
@@ -86,8 +82,7 @@ class Mqtt(Service):
         self._client.loop_start()
 
     async def settled(self) -> None:
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._connected.wait(), ANSWER_SECONDS)
+        await wait_at_most(ANSWER_SECONDS, self._connected.wait())
 
     async def close(self) -> None:
         try:
@@ -124,9 +119,7 @@ class Mqtt(Service):
         began, number = time.monotonic(), self._client.unsubscribe(f"{self.settings.topic}/probe")[1]
         answered = self._probes[number] = asyncio.Event()
         try:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(ANSWER_SECONDS):
-                    await answered.wait()
+            await wait_at_most(ANSWER_SECONDS, answered.wait())
         finally:
             self._probes.pop(number, None)
         if time.monotonic() - began >= ANSWER_SECONDS or not answered.is_set():
@@ -137,8 +130,7 @@ class Mqtt(Service):
             with suppress(ActionError):
                 await self.publish(f"{self.settings.topic}/{topic}", json.dumps(message).encode())
 
-        self._sending.add(task := spawn(send()))
-        task.add_done_callback(self._sending.discard)
+        spawn(send(), self._sending)
 
     def report(self, message: Message) -> None:
         if message["event"] == "state":

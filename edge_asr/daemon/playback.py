@@ -17,12 +17,12 @@ from .background import in_thread, spawn, stop
 from .dialogue import Dialogue
 from .echo import Echo
 from .loading import stop_word
-from .services import Sound
 from .speaker import Speaker
 from .stream import as_wav
 
 ALARM_HZ = (1568, 1568, 0, 1568, 1568, 0, 2093, 2093, 2093, *[0] * 10)
 ALARM_AMPLITUDE = 16000
+RINGING_SECONDS = 900
 STOP_SENSITIVITY = Sensitivity(0.8)  # A wrong "stop" only ends a sound.
 LONGEST_WAIT_SECONDS = 10  # For a person to finish a command.
 
@@ -64,20 +64,22 @@ class Playback:
         if not self._turn.locked():
             spawn(self._chime(name))
 
-    async def play(self, sound: Sound | Awaitable[bytes]) -> bool:
-        """A sound that is still being made can be interrupted too."""
+    async def play(self, sound: bytes | Awaitable[bytes]) -> bool:
+        """A WAV, FLAC, MP3 or Ogg file, which may still be in the making. False if a person ended it."""
         return await self._interruptible(self._play(sound))
 
-    async def ring(self, sound: bytes | None, seconds: float) -> None:
+    async def ring(self) -> None:
+        """Until a person ends it."""
+
         async def repeat(alarm: bytes) -> None:
             while time.monotonic() < until:
                 await self._play(alarm)
 
-        until = time.monotonic() + seconds
+        until = time.monotonic() + RINGING_SECONDS
         self.ringing += 1
         self._changed()
         try:
-            await self._interruptible(repeat(sound or as_wav(playback_child.tones(ALARM_HZ, RATE, ALARM_AMPLITUDE))))
+            await self._interruptible(repeat(as_wav(playback_child.tones(ALARM_HZ, RATE, ALARM_AMPLITUDE))))
         finally:
             self.ringing -= 1
             self._changed()
@@ -137,7 +139,7 @@ class Playback:
             task.result()
         return not task.cancelled()
 
-    async def _play(self, sound: Sound | Awaitable[bytes]) -> None:
+    async def _play(self, sound: bytes | Awaitable[bytes]) -> None:
         sound = await sound if isinstance(sound, Awaitable) else sound
         deadline = time.monotonic() + LONGEST_WAIT_SECONDS
         while self._dialogue.has_the_floor and time.monotonic() < deadline:
@@ -145,8 +147,6 @@ class Playback:
         async with self._turn:
             self._dialogue.hold()
             try:
-                await self._speaker.play(
-                    playback_child.FILE if isinstance(sound, bytes) else playback_child.STREAM, sound
-                )
+                await self._speaker.play(playback_child.FILE, sound)
             finally:
                 self._dialogue.resume()

@@ -10,7 +10,6 @@ import select
 import sys
 import time
 from array import array
-from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -20,8 +19,8 @@ from ..binding import RATE
 from ..errors import AudioError
 from .frames import HEADER, Frame
 
-FILE, CHIME, STREAM = b"f", b"c", b"s"  # Each begins a sound, and gets one DONE, which holds any error.
-SAMPLES, END, STOP, VOLUME = b"p", b"e", b"x", b"v"
+FILE, CHIME = b"f", b"c"  # Each begins a sound, and gets one DONE, which holds any error.
+STOP, VOLUME = b"x", b"v"
 DONE, OPENED, PLAYED = b"d", b"o", b"a"  # PLAYED is 16 kHz audio, unbroken since the time of OPENED.
 
 # Pure notes, which are no words to the model, so a person may speak over a chime.
@@ -98,31 +97,14 @@ class _Output:
 class _Player:
     def __init__(self) -> None:
         self._volume = 1.0
-        self._streamed: deque[bytes | None] = deque()
 
     def take(self, patience: float | None) -> Frame | None:
         """The next frame that begins or stops a sound."""
         while frame := _receive(patience):
-            if frame.kind == VOLUME:
-                self._volume = float(frame.content) ** 2  # So that a slider's steps sound even.
-            elif frame.kind in (SAMPLES, END):
-                self._streamed.append(frame.content if frame.kind == SAMPLES else None)
-            else:
+            if frame.kind != VOLUME:
                 return frame
+            self._volume = float(frame.content) ** 2  # So that a slider's steps sound even.
         return None
-
-    def _decoded(self, sound: Frame) -> Iterator[tuple[Any, float]]:
-        """Blocks with their rate. An empty one means that a stream is late."""
-        import numpy as np
-
-        from ..audio.file import decode_file
-
-        if sound.kind == STREAM:
-            while (samples := self._streamed.popleft() if self._streamed else b"") is not None:
-                yield np.frombuffer(samples, np.int16).astype(np.float32) / 32768, RATE
-        else:
-            for frames, rate in decode_file(io.BytesIO(sound.content), "the sound"):
-                yield frames.mean(axis=1), rate
 
     def _blocks(self, sound: Frame, output: _Output) -> Iterator[bytes]:
         if sound.kind == CHIME:
@@ -131,6 +113,8 @@ class _Player:
         import numpy as np
         import soxr
 
+        from ..audio.file import decode_file
+
         def pieces(samples: Any) -> Iterator[bytes]:
             for at in range(0, len(samples), size := len(output.silence) // 2):
                 scaled = np.nan_to_num(samples[at : at + size]).clip(-1, 1) * (32767 * self._volume)
@@ -138,14 +122,13 @@ class _Player:
 
         output.report_from_now()
         resampler = None
-        for samples, rate in self._decoded(sound):
+        for frames, rate in decode_file(io.BytesIO(sound.content), "the sound"):
             resampler = resampler or soxr.ResampleStream(rate, output.rate, 1)
-            yield from pieces(resampler.resample_chunk(samples)) if len(samples) else [output.silence]
+            yield from pieces(resampler.resample_chunk(frames.mean(axis=1)))
         if resampler:
             yield from pieces(resampler.resample_chunk(np.zeros(0, np.float32), last=True))
 
     def play(self, sound: Frame, output: _Output) -> None:
-        self._streamed.clear()
         for block in self._blocks(sound, output):
             output.write(block)
             if self.take(0):

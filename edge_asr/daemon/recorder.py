@@ -10,8 +10,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from threading import BoundedSemaphore
 
+from ..errors import described
 from ..events import Message
-from .background import described
 from .settings import Recording
 
 OURS = re.compile(r"utterance-\d{8}-\d{6}-\d{6}-(command|rejected)\.wav")

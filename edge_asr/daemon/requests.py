@@ -5,9 +5,9 @@ import json
 from collections.abc import Coroutine
 from typing import Any
 
-from ..errors import UsageError
+from ..errors import UsageError, described
 from ..events import Message
-from .background import described, spawn
+from .background import spawn
 from .services import Host, OwnRequests
 
 LONGEST_SPEAKING = 120
@@ -95,6 +95,5 @@ class Requests:
         if len(self._unanswered) >= MOST_UNANSWERED:
             rest.close()
             raise UsageError("too many requests are waiting")
-        self._unanswered.add(task := spawn(finish()))
-        task.add_done_callback(self._unanswered.discard)
-        return asyncio.shield(task)  # A client that leaves must not cut a reload in half.
+        # A client that leaves must not cut a reload in half.
+        return asyncio.shield(spawn(finish(), self._unanswered))

@@ -7,11 +7,12 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+from ..errors import described
 from ..events import Message, Reason, without_secrets
 from .actions.dispatcher import Dispatcher
 from .actions.settings import Action
 from .actions.steps import Call, Occasion
-from .background import described, spawn, stop
+from .background import spawn, stop
 from .recorder import Recorder
 from .services import Service
 from .stream import as_wav

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import UsageError
-from ..files import replacing
+from ..files import keep
 
 log = logging.getLogger(__name__)
 
@@ -35,8 +35,6 @@ class SavedState:
 
     def _write(self, key: str, content: bytes) -> None:
         try:
-            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with replacing(self._path) as file:
-                file.write(content)
-        except (OSError, UsageError) as error:
+            keep(self._path, content)
+        except UsageError as error:
             log.warning("`%s` will not outlast a restart: %s", key, error)

@@ -16,8 +16,8 @@ from ..config.shapes import Entries
 from ..config.tree import Node, Table, fault, named_path
 from .secrets import Secrets
 
+HOST = re.compile(r"[\w-]{1,63}(\.[\w-]{1,63})*|[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*", re.ASCII)
 SHORTEST_TOKEN = 16
-
 KEY_BYTES = 32
 LONGEST_NAME = 60
 
@@ -58,9 +58,7 @@ def is_loopback(host: str) -> bool:
 
 
 def read_host(keys: Entries) -> str:
-    if not re.fullmatch(
-        r"[\w-]{1,63}(\.[\w-]{1,63})*|[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*", keys["host"], re.ASCII
-    ):
+    if not HOST.fullmatch(keys["host"]):
         raise keys.fault("host", "`host` is a name or an address alone; the port goes in `port`")
     return str(keys["host"])
 
@@ -170,11 +168,16 @@ def _name(keys: Entries) -> str:
     return str(keys["name"] or "").strip() or socket.gethostname()
 
 
+def machine_id() -> bytes:
+    """Two boards may well share a host name. Empty where there is none."""
+    with suppress(OSError):
+        return Path("/etc/machine-id").read_bytes()
+    return b""
+
+
 def _mac(name: str) -> str:
     """A locally administered address, the same whichever network card, key or port is used."""
-    machine = socket.gethostname().encode()
-    with suppress(OSError):
-        machine = Path("/etc/machine-id").read_bytes() or machine
+    machine = machine_id() or socket.gethostname().encode()
     return (b"\x02" + hashlib.sha256(b"edge-asr" + machine + name.encode()).digest()[:5]).hex(":")
 
 

@@ -1,24 +1,22 @@
-"""What a service is, what it may ask of the daemon, and the table of them. Services know nothing of one another."""
+"""What a service is, and the table of them. Services know nothing of one another."""
 
 import asyncio
 import logging
-import os
-from collections.abc import AsyncGenerator, AsyncIterable, Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from ..config.tree import Node
-from ..errors import ConfigError
+from ..errors import ConfigError, cause_of, described, needs_extra
 from ..events import Message
-from .background import described, in_thread
-from .saved_state import SavedState
+from .background import in_thread, wait_at_most
 from .secrets import Secrets
 from .service_settings import read_home_assistant, read_mqtt, read_satellite, read_transcriber, read_web, read_wyoming
 
 if TYPE_CHECKING:
-    from .loading import Loaded
+    from .daemon import Daemon
 
 
 class Kind(NamedTuple):
@@ -36,65 +34,10 @@ SERVICES = {
 }
 CLOSING_SECONDS = 0.5
 
-Sound = bytes | AsyncIterable[bytes]  # A WAV, FLAC, MP3 or Ogg file, or 16 kHz samples as they come.
+Host: TypeAlias = "Daemon"  # Its public methods are what a service may ask. Each may raise an EdgeAsrError.
 OwnRequests = Mapping[str, Callable[[dict[str, Any]], None]]  # By type. They may raise ValueError.
 
 log = logging.getLogger(__name__)
-
-
-def _imported(path: str) -> Any:
-    module, name = path.rsplit(".", 1)
-    return getattr(import_module(f".{module}", __package__), name)
-
-
-class Host(Protocol):
-    """The daemon, as a service sees it. A request that cannot be met raises an EdgeAsrError."""
-
-    loaded: "Loaded"
-    saved: SavedState
-
-    def state(self) -> Message: ...
-    def status(self) -> Message:
-        """The level, and the words so far."""
-
-    def health(self) -> dict[str, Any]: ...
-    def answer(self, request: str | bytes | dict[str, Any], own: OwnRequests | None = None) -> asyncio.Future[Message]:
-        """Starts a client's request at once. A reader that waits for the reply holds up that client's next mute."""
-
-    def listen(self, *, held: bool = False) -> None: ...
-    def release(self) -> None: ...
-    def cancel(self) -> None: ...
-    def mute(self, muted: bool) -> None: ...
-    def speaking(self, seconds: float) -> None: ...
-    def set_context(self, name: str | None) -> None: ...
-    def enable_wake(self, phrases: Collection[str] | None) -> None:
-        """None enables all."""
-
-    @property
-    def now(self) -> float:
-        """Seconds of audio so far, as in events."""
-
-    def audio(self, start: float, end: float | None = None) -> bytes:
-        """16 kHz samples, from the last 22 s."""
-
-    def live_audio(self, start: float | None = None) -> AsyncGenerator[bytes, None]:
-        """From `start`, or from now, until a mute or a gap. While it is open, no command is taken here."""
-
-    async def play(self, sound: Sound) -> bool:
-        """Sounds take turns. False if a person ended it: by "stop", a wake phrase, `listen` or `cancel`."""
-
-    async def say(self, text: str) -> bool: ...
-    async def ring(self, sound: bytes | None = None, seconds: float = ...) -> None:
-        """Repeats a file, or the built-in alarm, until a person ends it."""
-
-    @property
-    def volume(self) -> float: ...
-    def set_volume(self, level: float) -> None: ...
-
-    async def reload(self) -> None: ...
-    async def replace_list(self, name: str, values: list[Any] | None) -> None: ...
-    async def refresh(self) -> None:
-        """Compiles the keys in force again, with whatever `read_config` now lays over them. It reads no settings."""
 
 
 class Service:
@@ -157,25 +100,23 @@ class Services:
 
     async def _start(self, key: str, settings: Any) -> None:
         try:
-            kind = await in_thread(lambda: _imported(SERVICES[key].service))  # That takes seconds on a small board.
-            service = kind(settings, self._host)
+            module, name = SERVICES[key].service.rsplit(".", 1)
+            found = await in_thread(lambda: import_module(f".{module}", __package__))  # Slow on a small board.
+            service = getattr(found, name)(settings, self._host)
             await service.start()
         except ImportError:
-            extra = key.replace("_", "-")
-            raise ConfigError(
-                f"`{key}` needs an extra: in edge-asr's source folder, run pip install '.[{extra}]'"
-            ) from None
+            raise ConfigError(needs_extra(f"`{key}`", key.replace("_", "-"))) from None
         except OSError as error:
-            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror or error
-            raise ConfigError(f"`{key}` cannot listen on {settings.host}, port {settings.port}: {cause}") from None
+            where = f"{settings.host}, port {settings.port}"
+            raise ConfigError(f"`{key}` cannot listen on {where}: {cause_of(error)}") from None
         self.running = {name: one for name in SERVICES if (one := (self.running | {key: service}).get(name))}
         if key in ("wyoming", "web", "satellite"):
             log.info("%s is on %s, port %d", key, settings.host, settings.port)
 
     async def _close(self, key: str) -> None:
         if service := self.running.pop(key, None):
-            with _contained(key), suppress(TimeoutError):
-                await asyncio.wait_for(service.close(), CLOSING_SECONDS)
+            with _contained(key):
+                await wait_at_most(CLOSING_SECONDS, service.close())
 
     async def apply(self, wanted: dict[str, Any]) -> None:
         """Restarts only those whose settings changed."""

@@ -2,17 +2,16 @@
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncIterable, Callable
+from collections.abc import Callable
 from contextlib import suppress
 
-from ..binding import RATE
 from ..errors import ActionError
 from . import playback_child as child
-from .background import kill, module_command, spawn, stop
+from .background import kill, spawn, stop
 from .frames import Frame, receive
+from .worker import module_command
 
 STALL_SECONDS = 35  # Importing NumPy takes many seconds on a Pi Zero.
-MOST_STREAMED_BYTES = 600 * 2 * RATE
 
 
 class Speaker:
@@ -41,42 +40,24 @@ class Speaker:
     async def close(self) -> None:
         if self._unanswered:
             await asyncio.wait(self._unanswered, timeout=0.5)  # For the last chime.
-        if self._reading:
-            await stop(self._reading)
+        await stop(self._reading)
 
     def set_volume(self, volume: float) -> None:
         self._volume = volume
         self._send(Frame(child.VOLUME, str(volume).encode()))
 
-    async def play(self, kind: bytes, content: bytes | AsyncIterable[bytes]) -> None:
+    async def play(self, kind: bytes, content: bytes) -> None:
         """Cancelling it stops the sound."""
         await self.start()
         self._unanswered.append(done := asyncio.Future[bytes]())
         self._expect_life()
-        self._send(Frame(kind, content if isinstance(content, bytes) else b""))
-        sending = None if isinstance(content, bytes) else spawn(self._stream(content))
+        self._send(Frame(kind, content))
         try:
             if problem := await asyncio.shield(done):
                 raise ActionError(f"cannot play sound: {problem.decode()}")
         finally:
             if not done.done():
                 self._send(Frame(child.STOP))
-            if sending:
-                sending.cancel()
-
-    async def _stream(self, chunks: AsyncIterable[bytes]) -> None:
-        held, count = b"", 0
-        try:
-            async for chunk in chunks:
-                if (count := count + len(chunk)) > MOST_STREAMED_BYTES:
-                    break
-                held += chunk
-                self._send(Frame(child.SAMPLES, held[: len(held) & ~1]))
-                held = held[len(held) & ~1 :]
-        except Exception:
-            self._send(Frame(child.END))
-            raise
-        self._send(Frame(child.END))
 
     def _send(self, frame: Frame) -> None:
         if self._process and self._process.stdin and not self._process.stdin.is_closing():

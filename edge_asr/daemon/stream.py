@@ -4,9 +4,10 @@ import io
 import wave
 from collections import deque
 from collections.abc import Iterator
+from functools import partial
 
 from ..binding import RATE
-from ..events import Event, Message
+from ..events import Command, Event, Message, changed_where, later
 from ..graphs.labels import WILDCARD
 from ..recognizer import Recognizer
 
@@ -19,6 +20,11 @@ def as_wav(pcm: bytes, rate: int = RATE, width: int = 2, channels: int = 1) -> b
         file.setparams((channels, width, rate, 0, "NONE", ""))
         file.writeframes(pcm)
     return content.getvalue()
+
+
+def wildcard_spans(message: Message) -> list[dict[str, float]]:
+    """As its slots have them."""
+    return [{"start": w["start"], "end": w["end"]} for w in message.get("words", ()) if w["text"] == WILDCARD]
 
 
 class Stream:
@@ -37,12 +43,11 @@ class Stream:
     def _messages(self, events: list[Event]) -> Iterator[Message]:
         for event in events:
             message: Message = event.to_dict(secrets=True) | ({"secret": True} if event.secret else {})
-            words = message.get("words", ())
-            spans = [{"start": word["start"], "end": word["end"]} for word in words if word["text"] == WILDCARD]
-            for part in (message, *words, *(value for value in message.get("slots", {}).values() if value in spans)):
-                part.update(
-                    {key: round(part[key] + self._origin / RATE, 3) for key in ("start", "end", "at") if key in part}
-                )
+            shift, spans = partial(later, seconds=self._origin / RATE), wildcard_spans(message)
+            message = shift(message)
+            if isinstance(event, Command):
+                message["slots"] = changed_where(message["slots"], spans.__contains__, shift)
+                message["words"] = tuple(map(shift, message["words"]))
             self._settled = max(self._settled, round(message["end"] * RATE))
             if event.secret:
                 self._secret_until = message["at"]

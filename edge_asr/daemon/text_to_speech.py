@@ -7,10 +7,9 @@ from pathlib import Path
 
 from ..config.shapes import Entries
 from ..config.tree import named_path
-from ..errors import ActionError
+from ..errors import MISSHAPEN, ActionError, needs_extra
 from .background import kill
 from .service_settings import read_host
-from .stream import as_wav
 
 PATIENCE_SECONDS = 30
 MOST_BYTES = 16 << 20
@@ -51,10 +50,10 @@ class Server:
         try:
             from .wyoming import synthesize
         except ImportError:
-            raise ActionError("this `voice` needs an extra: pip install '.[wyoming]'") from None
+            raise ActionError(needs_extra("this `voice`", "wyoming")) from None
         try:
-            return as_wav(*await synthesize(self.host, self.port, self.name, text, MOST_BYTES))
-        except (OSError, EOFError, ValueError, LookupError, TypeError) as error:
+            return await synthesize(self.host, self.port, self.name, text, MOST_BYTES)
+        except (OSError, EOFError, *MISSHAPEN) as error:
             cause = getattr(error, "strerror", None) or "its answer is not speech"
             raise ActionError(f"the voice at {self.host}, port {self.port}, failed: {cause}") from None
 

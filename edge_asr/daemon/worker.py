@@ -1,5 +1,6 @@
 """Runs a function in a child process, so that the compiler's libraries and memory never stay in the daemon."""
 
+import gc
 import logging
 import os
 import pickle
@@ -8,10 +9,16 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
-from ..errors import ConfigError, EdgeAsrError
-from .background import Result, described, module_command
+from ..errors import ConfigError, EdgeAsrError, described
+
+Result = TypeVar("Result")
+
+
+def module_command(module: str, *arguments: str) -> list[str]:
+    """-P keeps the working folder, which may be anyone's, out of the child's imports."""
+    return [sys.executable, "-P", "-m", module, *arguments]
 
 
 def in_child(function: Callable[..., Result], *arguments: Any) -> Result:
@@ -33,7 +40,11 @@ def in_child(function: Callable[..., Result], *arguments: Any) -> Result:
 
 def _main() -> None:
     os.nice(10)  # The audio comes first.
-    function, arguments = pickle.load(sys.stdin.buffer)
+    gc.disable()  # It ends soon, and all at once.
+    try:
+        function, arguments = pickle.load(sys.stdin.buffer)
+    except (EOFError, pickle.UnpicklingError):  # The daemon has gone already.
+        return
     threading.Thread(target=lambda: (os.read(0, 1), os._exit(0)), daemon=True).start()
     logging.basicConfig(format="edge-asr: %(message)s")
     try:

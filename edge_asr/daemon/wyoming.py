@@ -5,8 +5,8 @@ import ipaddress
 import re
 import socket
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from contextlib import AsyncExitStack
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import AsyncExitStack, aclosing
 from importlib.metadata import version
 from typing import Any, cast
 
@@ -32,6 +32,7 @@ from .loading import Loaded
 from .mdns import announce
 from .service_settings import WyomingSettings
 from .services import Host, Service
+from .stream import as_wav
 
 MOST_CONNECTIONS = 32
 MOST_BYTES = 1 << 20
@@ -74,7 +75,7 @@ class _Bounded:
         return await self._reader.readexactly(count)
 
 
-def bounded(reader: asyncio.StreamReader) -> asyncio.StreamReader:
+def _bounded(reader: asyncio.StreamReader) -> asyncio.StreamReader:
     return cast(asyncio.StreamReader, _Bounded(reader))
 
 
@@ -175,26 +176,32 @@ def _stream(loaded: Loaded, names: list[str] | None) -> _Stream:
     return _Transcribing(loaded) if names is None else _Detecting(loaded, names)
 
 
-async def synthesize(
-    host: str, port: int, voice: str | None, text: str, most_bytes: int
-) -> tuple[bytes, int, int, int]:
-    """Asks a text-to-speech server for samples, with their rate, width and channels."""
+async def ask(host: str, port: int, *events: Event) -> AsyncGenerator[Event, None]:
+    """Another server's answers, until it closes or reports an error."""
     reader, writer = await asyncio.open_connection(host, port)
-    pcm, form = bytearray(), (RATE, 2, 1)
     try:
-        await async_write_event(Synthesize(text, SynthesizeVoice(voice) if voice else None).event(), writer)
-        while (event := await async_read_event(bounded(reader))) and event.type != "error":
+        for event in events:
+            await async_write_event(event, writer)
+        while (answer := await async_read_event(_bounded(reader))) and answer.type != "error":
+            yield answer
+    finally:
+        writer.transport.abort()
+
+
+async def synthesize(host: str, port: int, voice: str | None, text: str, most_bytes: int) -> bytes:
+    """A WAV file, from a text-to-speech server."""
+    pcm, form, request = bytearray(), (RATE, 2, 1), Synthesize(text, SynthesizeVoice(voice) if voice else None)
+    async with aclosing(ask(host, port, request.event())) as answers:
+        async for event in answers:
             if event.type == "audio-stop":
-                return bytes(pcm), *form
+                return as_wav(bytes(pcm), *form)
             if event.type == "audio-chunk":
                 chunk = AudioChunk.from_event(event)
                 pcm += chunk.audio
                 form = (chunk.rate, chunk.width, chunk.channels)
             if len(pcm) > most_bytes:
                 break
-        raise EOFError
-    finally:
-        writer.close()
+    raise EOFError
 
 
 class Wyoming(Service):
@@ -221,10 +228,8 @@ class Wyoming(Service):
         return {"wyoming_connections": len(self.connections)}
 
     def _admits(self, writer: asyncio.StreamWriter) -> bool:
-        peer = writer.get_extra_info("peername")
-        allowed = not self.settings.allow or (
-            peer and any(ipaddress.ip_address(peer[0]) in net for net in self.settings.allow)
-        )
+        peer, allow = writer.get_extra_info("peername"), self.settings.allow
+        allowed = not allow or (peer and any(ipaddress.ip_address(peer[0]) in network for network in allow))
         return bool(allowed) and len(self.connections) < MOST_CONNECTIONS
 
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -232,7 +237,7 @@ class Wyoming(Service):
         try:
             if self._admits(writer):
                 self.connections.add(task)
-                await self._converse(bounded(reader), writer)
+                await self._converse(_bounded(reader), writer)
         except (OSError, EOFError, asyncio.CancelledError):
             writer.transport.abort()
         except (EdgeAsrError, ValueError, LookupError, TypeError, AttributeError, RuntimeError, OverflowError) as error:

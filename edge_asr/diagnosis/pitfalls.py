@@ -1,6 +1,5 @@
 """What will disappoint: weak wake phrases, meanings that sound alike, and sentences with two meanings."""
 
-import json
 import random
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -9,7 +8,6 @@ from itertools import combinations, islice
 from ..compiler.lexicon import Lexicon
 from ..compiler.sentences import Sentences
 from ..compiler.word_graph import MOST_CLASHES, SKIP_WORDS, Clash, WordGraph
-from ..events import Meaning
 from ..graphs.labels import ENDS, WILDCARD, Kind, Operation, Tag
 from .typed import clashes_across_lists, samples
 
@@ -18,25 +16,17 @@ MOST_ALIKE = 20
 COUNTING = (Operation.ADD, Operation.CHARACTER)  # Their words are not the user's to rename.
 
 
-def _described(meaning: Meaning) -> str:
-    values = (f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in meaning.slots.items())
-    return " ".join([meaning.intent, *values]).strip()
-
-
 def _two_meanings(clashes: Iterable[Clash]) -> Iterator[str]:
-    for clash in islice(clashes, MOST_CLASHES):
-        kept, dropped = _described(clash.kept), _described(clash.dropped)
-        yield f"'{' '.join(clash.words)}' has two meanings: it gives {kept}, which comes first, and not {dropped}"
+    for words, kept, dropped in islice(clashes, MOST_CLASHES):
+        yield f"'{' '.join(words)}' has two meanings: it gives {kept}, which comes first, and not {dropped}"
 
 
 def _weak_phrases(words: WordGraph, names: list[str], lexicon: Lexicon) -> Iterator[str]:
+    model = lexicon.model.description
     for phrase in (phrase for number in range(len(names)) for phrase in samples(words, number, 8, random.Random(0))):
         spoken = (min(lexicon[word], key=len) for word in phrase.split() if word != WILDCARD)
-        phones = lexicon.model.description.names(phone for own in spoken for phone in own).split()
-        if (
-            sum(phone in lexicon.model.description.vowels for phone in phones) < FEWEST_SYLLABLES
-            and len(phones) < FEWEST_PHONES
-        ):
+        phones = model.names(phone for own in spoken for phone in own).split()
+        if sum(phone in model.vowels for phone in phones) < FEWEST_SYLLABLES and len(phones) < FEWEST_PHONES:
             yield (
                 f"the wake phrase '{phrase}' is short, so it will be missed or heard by mistake; "
                 "add a word, as in 'hey computer', or choose a longer one"
@@ -88,7 +78,6 @@ def pitfalls(sentences: Sentences, phrases: list[str], intents: list[str]) -> It
     for whole in filter(None, (sentences.wake, sentences.commands)):
         lists = [part for part in whole.parts if part.name != SKIP_WORDS]
         for words in (whole, *lists):
-            yield from _two_meanings(
-                clashes_across_lists(whole, intents) if lists and words is whole else words.clashes
-            )
+            across = lists and words is whole
+            yield from _two_meanings(clashes_across_lists(whole, intents) if across else words.clashes)
             yield from _alike(words, {*whole.skip_words, len(lists)}, sentences.lexicon)

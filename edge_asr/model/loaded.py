@@ -1,14 +1,13 @@
 """All of a model's files, in memory."""
 
+import re
 import zipfile
 import zlib
-from bisect import bisect_left
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from ..errors import ModelError
 from ..lang import Language, find_language
@@ -20,35 +19,12 @@ from .settings import Settings
 from .siblings import Siblings
 from .weights import Weights
 
-
-class Dictionary(Mapping[str, str]):
-    """In CMUdict's layout: "word PHONES", then "word(2) PHONES" and so on. Sorted lines are smaller than a dict."""
-
-    def __init__(self, text: str) -> None:
-        self._lines = sorted(line for line in text.replace("\t", " ").splitlines() if " " in line.rstrip())
-
-    def get(self, word: str, default: Any = None) -> Any:
-        at = bisect_left(self._lines, start := word + " ")
-        found = at < len(self._lines) and self._lines[at].startswith(start) and " " not in word
-        return self._lines[at][len(start) :].strip() if found else default
-
-    def __contains__(self, word: object) -> bool:
-        return self.get(str(word)) is not None
-
-    def __getitem__(self, word: str) -> str:
-        if (entry := self.get(word)) is None:
-            raise KeyError(word)
-        return str(entry)
-
-    def __iter__(self) -> Iterator[str]:
-        return (line.partition(" ")[0] for line in self._lines)
-
-    def __len__(self) -> int:
-        return len(self._lines)
+ENTRY = re.compile(r"(?m)^(\S+)[ \t]+(.*\S)")
 
 
-def read_dictionary(path: Path) -> Dictionary:
-    return Dictionary(path.read_text("utf-8"))
+def read_dictionary(path: Path) -> dict[str, str]:
+    """In CMUdict's layout: "word PHONES", then "word(2) PHONES" and so on."""
+    return dict(ENTRY.findall(path.read_text("utf-8")))
 
 
 @contextmanager
@@ -64,7 +40,7 @@ class Model:
     path: Path
     weights: Weights
     settings: Settings
-    dictionary: Mapping[str, str]
+    dictionary: dict[str, str]
     common_words: list[str]  # The commonest first.
     description: Description
 

@@ -42,16 +42,20 @@ class Description:
     def numbers(self) -> dict[str, int]:
         return {name: number for number, name in enumerate(self.phones)}
 
+    @cached_property
+    def _with_stress(self) -> dict[str, int]:
+        return {name + digit: number for name, number in self.numbers.items() for digit in "012"} | self.numbers
+
     def ids(self, entry: str) -> Phones:
         """Stress digits are ignored. Raises KeyError for what is no phone."""
-        return tuple([self.numbers.get(name) or self.numbers[name.rstrip("012")] for name in entry.split()])
+        return tuple(map(self._with_stress.__getitem__, entry.split()))
 
     @cached_property
     def sounds(self) -> Callable[[Phones], Sounds]:
-        return cache(lambda phones: tuple(self.phones[phone] for phone in phones))
+        return cache(lambda phones: tuple(map(self.phones.__getitem__, phones)))
 
     def of_sounds(self, sounds: Sounds) -> Phones:
-        return tuple(self.numbers[name] for name in sounds)
+        return tuple(map(self.numbers.__getitem__, sounds))
 
     def names(self, phones: Iterable[int]) -> str:
         return " ".join(self.phones[phone] for phone in phones)

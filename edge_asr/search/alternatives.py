@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ..binding import toolkit
 from ..binding.engine import Engine
-from ..events import Alternative, Command, Event, Reason, Rejected
+from ..events import Alternative, Command, Event, Reason, Rejected, changed_where, later
 from ..model.frontend import RATE
 from ..model.settings import MEASURES, TESTS
 from .decoder import Decoder, Options
@@ -43,17 +43,11 @@ class Alternatives:
         best, listed = min((one.cost for one in found), default=0), []
         if isinstance(event, Command):
             listed = [Alternative(event.intent, event.slots, event.text, event.confidence)]
-            found = [
-                one
-                for one in found
-                if one.text != event.text and (one.intent, one.slots) != (event.intent, event.slots)
-            ]
+            meaning = event.intent, event.slots
+            found = [one for one in found if one.text != event.text and (one.intent, one.slots) != meaning]
         for one in found[: self.count - len(listed)]:
             spans = [{"start": word.start, "end": word.end} for word in one.words]
-            slots = {
-                name: {key: round(time + offset, 3) for key, time in value.items()} if value in spans else value
-                for name, value in one.slots.items()
-            }
+            slots = changed_where(one.slots, spans.__contains__, lambda span: later(span, offset))
             confidence = round(event.confidence * math.exp(self.sharpness * (best - one.cost)), 3)
             listed.append(Alternative(str(one.intent), slots, self.engine.writing.hidden(one.text), confidence))
         return replace(event, alternatives=tuple(listed))

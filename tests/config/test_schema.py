@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from edge_asr.config.keys import CONFIGURATION, json_schema
+from edge_asr.config.shapes import IGNORED, Keys, Shape
 
 from ..support import HOME, ROOT
 from ..test_docs import PAGES, blocks
@@ -13,8 +14,15 @@ from .test_home_assistant import FILES
 
 SCHEMA = json.loads((ROOT / "edge_asr/config/schema.json").read_text())
 SHIPPED = [path for folder in ("examples", "edge_asr", "csrc") for path in sorted((ROOT / folder).rglob("*.yaml"))]
-TABLES = [{name: key for name, key in keys.keys.items() if not key.ignored} for keys in CONFIGURATION.tables()]
 MANUAL = "\n".join(page.read_text() for page in PAGES)
+
+
+def tables(shape):
+    """Every table of keys in it, at any depth."""
+    if isinstance(shape, Keys):
+        yield {name: key for name, key in shape.keys.items() if key is not IGNORED}
+    for part in [key.shape for key in shape.keys.values()] if isinstance(shape, Keys) else vars(shape).values():
+        yield from tables(part) if isinstance(part, Shape) else ()
 
 
 def rows_of_keys(table):
@@ -22,6 +30,7 @@ def rows_of_keys(table):
     return {name: row for row in table.splitlines()[2:] for name in re.findall(r"`(\w+)`", row.split("|")[1])}
 
 
+TABLES = list(tables(CONFIGURATION))
 IN_THE_MANUAL = [rows_of_keys(table) for table in re.findall(r"(?m)^\| (?:Key|Entry)\b.*\n(?:\|.*\n)+", MANUAL)]
 
 

@@ -59,7 +59,7 @@ class House(Service):
         return True
 
     async def handle(self, command):
-        self.acted.append((command, self.host.now))
+        self.acted.append((command, self.host.dialogue.stream.now))
 
     def report(self, message):
         self.events.append(message)
@@ -71,25 +71,25 @@ class House(Service):
         return replace(variant, settings=replace(variant.settings))
 
     async def overhear(self, seconds):
-        until = self.host.now + seconds
+        until = self.host.dialogue.stream.now + seconds
         async with aclosing(self.host.live_audio()) as audio:
             async for _ in audio:
-                if self.host.now > until:
+                if self.host.dialogue.stream.now > until:
                     break
 
     async def speak(self, parts, meddling):
         pcm, host = said(parts), self.host
         if "yes" in parts:
-            self.yeses.append(host.now + len(pcm) / 2 / RATE - 0.7)
+            self.yeses.append(host.dialogue.stream.now + len(pcm) / 2 / RATE - 0.7)
         for at in range(0, len(pcm), 2560):
             if self.random.random() < meddling:
                 self.pending.append(host.answer(self.random.choice(REQUESTS)))
             elif self.random.random() < meddling / 8:
                 self.pending.append(asyncio.create_task(self.overhear(2)))
             elif self.random.random() < meddling / 8:
-                self.deaf.append(host.now)
+                self.deaf.append(host.dialogue.stream.now)
                 yield sources.Gap("it overflowed")
-            self.deaf += [host.now + 0.04] * host.dialogue.muted
+            self.deaf += [host.dialogue.stream.now + 0.04] * host.dialogue.muted
             await asyncio.sleep(0)
             yield Block(pcm[at : at + 2560], 1e9)
 
@@ -141,4 +141,7 @@ def test_nothing_acts_twice_late_muted_or_unconfirmed_and_everything_lands(seed,
     assert kinds.count("confirm") == kinds.count("cancelled") + sum("confirmed" in command for command in commands)
     assert kinds.count("action") == kinds.count("command") == len(commands)
     assert (house.at_rest, house.unanswered) == ((True, None), [])
-    assert commands[-1]["slots"] == {"state": "off", "room": "bedroom"} and house.host.now - commands[-1]["end"] < 3
+    assert (
+        commands[-1]["slots"] == {"state": "off", "room": "bedroom"}
+        and house.host.dialogue.stream.now - commands[-1]["end"] < 3
+    )

@@ -9,6 +9,8 @@ import sys
 
 import pytest
 
+from edge_asr.daemon import worker
+
 from ..support import COMMANDS, ROOT, needs_tools
 from .running import is_running, wait_until
 
@@ -64,3 +66,8 @@ def test_a_power_cut_while_compiling_leaves_a_usable_cache(start, tmp_path):
     wait_until(lambda: not is_running(compiler))
     start(daemon.config.read_text(), environment=environment)
     assert [path.suffix for path in (tmp_path / "cache/edge-asr").iterdir()] == [".easr"] * 2
+
+
+def test_a_compiler_whose_daemon_has_gone_ends_in_silence():
+    done = subprocess.run(worker.module_command(worker.__name__), input=b"", capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")

@@ -138,7 +138,7 @@ def test_a_shared_value_takes_each_revision_once_and_outlasts_the_daemon(start):
 def test_a_stranger_cannot_keep_a_connection(monkeypatch):
     async def wait_for_the_end():
         settings = WebSettings("127.0.0.1", free_port(), TOKEN, None, [])
-        await (web := server.Web(settings, SimpleNamespace(memory=None))).start()
+        await (web := server.Web(settings, SimpleNamespace(saved=None))).start()
         reader, writer = await asyncio.open_connection(settings.host, settings.port)
         writer.write(b"GET / HTTP/1.1\r\n")
         with suppress(ConnectionResetError):

@@ -55,7 +55,7 @@ class Host:
 
     def __init__(self, path):
         self.path, self.played, self.listened = path, [], 0
-        self.loaded = SimpleNamespace(config=load_config(path))
+        self.loaded, self.playback = SimpleNamespace(config=load_config(path)), self
 
     @property
     def names(self):
@@ -148,12 +148,18 @@ def test_each_wildcard_gets_the_words_of_its_own_audio():
     song, room = {"start": 1.0, "end": 2.0}, {"start": 3.0, "end": 3.5}
     words = [{"text": "play", "start": 0.5, "end": 1.0}, {"text": "...", **song}, {"text": "...", **room}]
     heard = command("play ... in ... at 5") | {"words": words, "slots": {"room": room, "song": song, "level": 5}}
+    heard["slots"]["items"] = [{"room": room}]
     host = SimpleNamespace(audio=lambda start, end: bytes(2 * round(RATE * (end - start))))
     with SpeechServer(lambda pcm: " Hey\nJude... \\1." if len(pcm) > RATE else "the den") as server:
         transcriber = Transcriber(TranscriberSettings("127.0.0.1", server.port), host)
         done = asyncio.run(transcriber.complete(heard))
         assert done["written"] == "play Hey Jude... \\1 in the den at 5"
-        assert done["slots"] == {"room": "the den", "song": "Hey Jude... \\1", "level": 5}
+        assert done["slots"] == {
+            "room": "the den",
+            "song": "Hey Jude... \\1",
+            "level": 5,
+            "items": [{"room": "the den"}],
+        }
         for answer, message in ((None, "gave no transcript"), (" .", "heard no words")):
             server.transcribe = lambda _, answer=answer: answer
             with pytest.raises(ActionError, match=message):

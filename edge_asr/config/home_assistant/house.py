@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import ClassVar, Self
 
 from ...errors import UsageError
-from ...files import cache_folder, replacing
+from ...files import cache_folder, keep
 from ..shapes import Entries
 from ..tree import to_json
 
@@ -66,8 +66,6 @@ class HouseStore:
     def keep(self) -> None:
         """Only names that have compiled are kept, so that the next start cannot fail on them."""
         try:
-            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with replacing(self._path) as file:
-                file.write(json.dumps(asdict(self._on_trial[self._path])).encode())
-        except (OSError, UsageError) as error:
+            keep(self._path, json.dumps(asdict(self._on_trial[self._path])).encode())
+        except UsageError as error:
             log.warning("Home Assistant's names will not outlast a restart: %s", error)

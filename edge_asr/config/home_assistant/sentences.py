@@ -8,6 +8,7 @@ from typing import Any
 
 import yaml
 
+from ...errors import needs_extra
 from ...lang import en
 from ..keys import HOME_ASSISTANT
 from ..list_files import as_template
@@ -173,8 +174,7 @@ def with_house(root: Table, folder: Path) -> Table:
     try:
         official = official_sentences()
     except ImportError:
-        raise fault(settings.node, "`home_assistant` needs an extra: in edge-asr's source folder, run "
-                    "pip install '.[home-assistant]'") from None  # fmt: skip
+        raise fault(settings.node, needs_extra("`home_assistant`", "home-assistant")) from None
     own = {
         kind: {name: node for name, node in as_table(keys.get(kind), f"`{kind}`").items() if name.place != PLACE}
         for kind in ("intents", "lists", "expansion_rules", "pronunciations")

@@ -8,8 +8,9 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ...errors import described
 from ...events import Message
-from ..background import described, spawn, stop
+from ..background import spawn, stop
 from .settings import Action
 from .steps import Occasion, Step
 
@@ -84,8 +85,7 @@ class Dispatcher:
             ending = await job.step.start(job.of.occasion)
         except Exception as error:
             return self._ended(job, described(error))
-        self._running.add(task := spawn(self._finish(job, ending)))
-        task.add_done_callback(self._running.discard)
+        spawn(self._finish(job, ending), self._running)
         return await asyncio.sleep(0)  # So that it begins before the next.
 
     async def run(self) -> None:

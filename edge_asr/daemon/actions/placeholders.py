@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from ...config.tree import Node, fault, suggestion
-from ...events import Message
+from ...events import Message, changed_where
 
 FIELDS = ("event", "intent", "phrase", "reason", "text", "written", "confidence")
 PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}|\{(\w+)((?:\.\w+)*)\}")
@@ -86,16 +86,7 @@ class Template:
         return filled
 
 
-def map_leaves(tree: Any, kind: type, change: Callable[[Any], Any]) -> Any:
-    if isinstance(tree, dict):
-        return {key: map_leaves(value, kind, change) for key, value in tree.items()}
-    if isinstance(tree, list):
-        return [map_leaves(value, kind, change) for value in tree]
-    return change(tree) if isinstance(tree, kind) else tree
-
-
 def fill_json(tree: Any, message: Message) -> bytes:
     """None stands for the event itself."""
-    return json.dumps(
-        message if tree is None else map_leaves(tree, Template, lambda text: text.value(message))
-    ).encode()
+    filled = changed_where(tree, lambda part: isinstance(part, Template), lambda text: text.value(message))
+    return json.dumps(message if tree is None else filled).encode()

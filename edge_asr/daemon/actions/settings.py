@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -11,9 +12,12 @@ from urllib.parse import urlsplit
 from ...config.keys import HTTP, PUBLISH
 from ...config.shapes import Entries, Keys
 from ...config.tree import Items, Node, Table, Text, as_choice, as_items, as_text, fault, to_json
+from ...events import changed_where
 from ..secrets import Secrets
-from .placeholders import Template, map_leaves
+from .placeholders import Template
 from .steps import Http, Publish, Run, Say, Step
+
+HEADER_NAME = re.compile("[!-9;-~]+")
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,8 @@ class ActionReader:
     def _json(self, node: Node | None) -> Any:
         if node is None:
             return None
-        return map_leaves(json.loads(to_json(node)), str, lambda text: Template.read(text, node, self.slots))
+        read = partial(Template.read, node=node, slots=self.slots)
+        return changed_where(json.loads(to_json(node)), lambda part: isinstance(part, str), read)
 
     def _run(self, node: Node) -> Run:
         if not isinstance(node, Items) and len(as_text(node, "`run`").split()) > 1:
@@ -68,9 +73,7 @@ class ActionReader:
         headers = {str(name): self.secrets.read(node, "a header") for name, node in keys["headers"].items()}
         if "token" in keys:
             headers["Authorization"] = f"Bearer {self.secrets.read(keys['token'], '`token`')}"
-        if not all(
-            re.fullmatch(r"[!-9;-~]+", name) and re.fullmatch(r"[ -~]*", text) for name, text in headers.items()
-        ):
+        if not all(HEADER_NAME.fullmatch(name) and re.fullmatch("[ -~]*", text) for name, text in headers.items()):
             raise fault(keys.node, "a header or token must be one line of ASCII")
         return Http(url, (keys["method"] or "post").upper(), headers, self._json(keys["json"]))
 
@@ -80,16 +83,13 @@ class ActionReader:
             raise keys.fault("topic", "an `mqtt` action needs a `topic`, without + or #")
         return Publish(self._text(keys["topic"]), self._json(keys["payload"]), keys["retain"])
 
-    def _say(self, text: Text) -> Say:
-        return Say(self._text(text))
-
     def action(self, node: Node, what: str, known: Keys) -> Action:
         """One table of steps and options, or a list of them."""
         readers: dict[str, Callable[[Any], Step]] = {
             "run": self._run,
             "http": self._http,
             "mqtt": self._mqtt,
-            "say": self._say,
+            "say": lambda text: Say(self._text(text)),
         }
         pairs = [pair for item in as_items(node) for pair in known.read(item, what).items()]
         options, confirms = dict(pairs), [value for key, value in pairs if key == "confirm"]

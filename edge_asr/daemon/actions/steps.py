@@ -145,13 +145,11 @@ class Publish(Step):
     retain: bool
 
     async def start(self, occasion: Occasion) -> Awaitable[object]:
-        payload = self.payload
-        message = without_secrets(occasion.message) if payload is None else occasion.message  # Events hold no secret.
-        content = (
-            payload.fill_text_or_json(message).encode()
-            if isinstance(payload, Template)
-            else fill_json(payload, message)
-        )
+        if isinstance(self.payload, Template):
+            content = self.payload.fill_text_or_json(occasion.message).encode()
+        else:  # An event holds no secret.
+            message = without_secrets(occasion.message) if self.payload is None else occasion.message
+            content = fill_json(self.payload, message)
         return occasion.outlets.publish(self.topic.fill(occasion.message, _topic_level), content, self.retain)
 
 

@@ -3,7 +3,6 @@
 import asyncio
 import itertools
 import json
-import os
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import partial
@@ -11,7 +10,7 @@ from typing import Any
 
 import aiohttp
 
-from ...errors import ActionError
+from ...errors import MISSHAPEN, ActionError, cause_of
 from ...events import Message
 from ..background import in_thread, stop
 from ..peers import one_line
@@ -46,7 +45,7 @@ def well_formed() -> Iterator[None]:
     """Around code that takes a message's form for granted."""
     try:
         yield
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+    except MISSHAPEN:
         raise LinkError(MALFORMED) from None
 
 
@@ -180,7 +179,7 @@ def _unreachable(error: Exception) -> str:
     elif isinstance(error, aiohttp.ClientResponseError):
         cause = f"`url` gives the status {error.status}"
     elif isinstance(error, OSError) and error.errno:
-        cause = os.strerror(error.errno) if error.errno > 0 else "the name in `url` is not found"
+        cause = cause_of(error) if error.errno > 0 else "the name in `url` is not found"
     else:
         cause = "what answers at `url` does not speak its protocol"
     return f"Home Assistant cannot be reached: {cause}"

@@ -14,7 +14,7 @@ from ...config.home_assistant.house import House
 from ...errors import ActionError, EdgeAsrError
 from ...events import Message
 from ...graphs.labels import WILDCARD
-from ..background import in_thread, spawn, stop
+from ..background import in_thread, spawn, stop, wait_at_most
 from ..peers import download
 from ..service_settings import HomeAssistantSettings, mac_in
 from ..services import Host, Service
@@ -54,7 +54,7 @@ class HomeAssistant(Service):
         await self._settled.wait()
 
     async def close(self) -> None:
-        await stop(*self._tasks, *filter(None, [self._speaking]))
+        await stop(*self._tasks, self._speaking)
 
     def health(self) -> dict[str, Any]:
         return {"home_assistant_connected": bool(self._link), "home_assistant_problem": self._problem}
@@ -105,8 +105,7 @@ class HomeAssistant(Service):
                 self._link = link
                 self._note(None)
                 self._surveyed.set()
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(changes.next(), POLL_SECONDS)
+                await wait_at_most(POLL_SECONDS, changes.next())
                 await asyncio.sleep(rest)
                 changes.clear()
 
@@ -187,7 +186,7 @@ class HomeAssistant(Service):
     async def _play(self, reply: assist.Reply) -> None:
         try:
             if reply.url:
-                finished = await self.host.play(await download(urljoin(self.settings.url, reply.url)))
+                finished = await self.host.playback.play(await download(urljoin(self.settings.url, reply.url)))
             else:
                 finished = not reply.speech or await self.host.say(reply.speech)
             self._said_mute = False

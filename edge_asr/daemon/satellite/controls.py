@@ -44,7 +44,7 @@ class Controls:
         state = api.MEDIA_PLAYER_STATE_PLAYING if playing else api.MEDIA_PLAYER_STATE_IDLE
         return [
             api.SwitchStateResponse(key=MUTE, state=self._host.state()["muted"]),
-            api.MediaPlayerStateResponse(key=SPEAKER, state=state, volume=self._host.volume),
+            api.MediaPlayerStateResponse(key=SPEAKER, state=state, volume=self._host.playback.volume),
         ]
 
     def switch(self, request: Any) -> None:
@@ -54,7 +54,7 @@ class Controls:
     def media(self, request: Any) -> None:
         command = request.command if request.has_command else None
         steps = (command == api.MEDIA_PLAYER_COMMAND_VOLUME_UP) - (command == api.MEDIA_PLAYER_COMMAND_VOLUME_DOWN)
-        level = request.volume if request.has_volume else self._host.volume + steps * VOLUME_STEP
+        level = request.volume if request.has_volume else self._host.playback.volume + steps * VOLUME_STEP
         if (steps or request.has_volume) and math.isfinite(level):
             self._host.set_volume(round(min(max(level, 0), 1), 3))
         if self._playing and (request.has_media_url or command == api.MEDIA_PLAYER_COMMAND_STOP):
@@ -65,11 +65,11 @@ class Controls:
             self._changed()
 
     async def _play(self, url: str) -> None:
-        await self._host.play(await download(url))
+        await self._host.playback.play(await download(url))
 
     async def close(self) -> None:
         self._host.enable_wake(None)
-        await stop(*filter(None, [self._playing]))
+        await stop(self._playing)
 
     def _active_phrases(self) -> list[str]:
         off = self._host.saved.get(WAKE_OFF) or ()

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections import deque
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 from importlib.metadata import version
 from typing import Any
 
@@ -11,7 +11,7 @@ from aioesphomeapi.model import VoiceAssistantFeature as Feature
 
 from ...errors import ActionError
 from ...events import Message
-from ..background import spawn, stop
+from ..background import spawn, stop, wait_at_most
 from ..home_assistant.doors import Doors
 from ..mdns import announce
 from ..service_settings import SatelliteSettings
@@ -68,9 +68,8 @@ class Satellite(Service):
         )
 
     async def settled(self) -> None:
-        with suppress(TimeoutError):
-            if self._stands_alone:
-                await asyncio.wait_for(self._subscribed.wait(), HANDSHAKE_SECONDS)
+        if self._stands_alone:
+            await wait_at_most(HANDSHAKE_SECONDS, self._subscribed.wait())
 
     async def close(self) -> None:
         self._server.close()

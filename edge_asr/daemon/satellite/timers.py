@@ -38,10 +38,10 @@ class Timers:
     def _ring(self, name: str) -> None:
         self._counted.pop(name, None)
         if not self._ringing or self._ringing.done():
-            self._rung, self._ringing = set(), spawn(self._host.ring())
+            self._rung, self._ringing = set(), spawn(self._host.playback.ring())
         self._rung.add(name)
 
     async def close(self) -> None:
         for handle in self._counted.values():
             handle.cancel()
-        await stop(*filter(None, [self._ringing]))
+        await stop(self._ringing)

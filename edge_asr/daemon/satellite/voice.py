@@ -95,7 +95,7 @@ class Voice:
         self._begin(self._announce(request))
 
     async def hush(self) -> None:
-        await stop(*filter(None, [self._task]))
+        await stop(self._task)
 
     async def close(self) -> None:
         if self._run:
@@ -104,7 +104,7 @@ class Voice:
 
     def _begin(self, work: Coroutine[Any, Any, None]) -> None:
         async def after(last: asyncio.Task[None] | None) -> None:
-            await stop(*filter(None, [last]))
+            await stop(last)
             await work
 
         self._task = spawn(after(self._task))
@@ -152,7 +152,7 @@ class Voice:
         played = False
         try:
             for sound in [await download(url) for url in urls]:
-                if not (played := await self._host.play(sound)):
+                if not (played := await self._host.playback.play(sound)):
                     break
         except ActionError as error:
             log.warning("a reply or an announcement was not played: %s", error)

@@ -131,6 +131,8 @@ def _joined(pieces: Iterable[list[Words]]) -> list[Words]:
 
 
 def _unaccented(text: str) -> str:
+    if text.isascii():
+        return text
     # Symbols go first, or a trade mark would become letters.
     plain = "".join(" " if unicodedata.category(sign) == "So" and sign not in SIGNS else sign for sign in text)
     decomposed = unicodedata.normalize("NFKD", plain)
