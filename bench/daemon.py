@@ -2,6 +2,8 @@
 
 import json
 import os
+import random
+import statistics
 import sys
 import tempfile
 import time
@@ -10,7 +12,7 @@ from pathlib import Path
 
 from tests.audio.virtual import NAME, VirtualMicrophone
 from tests.daemon.running import Daemon, wait_until
-from tests.support import HOME, run, scene
+from tests.support import HOME, model, run, scene
 
 from .processes import cpu_seconds, megabytes
 from .targets import report
@@ -18,6 +20,7 @@ from .targets import report
 CONFIG = f"{HOME}audio: {{device: {NAME}}}\nactions: {{set_light: {{run: [date, '+started %s.%N']}}}}"
 IDLE_SECONDS = 30
 COMMANDS = 10
+NAMES = 1000
 
 
 def milliseconds_to_act(daemon: Daemon, microphone: VirtualMicrophone) -> float:
@@ -35,6 +38,24 @@ def seconds_to_recover(daemon: Daemon, microphone: VirtualMicrophone, fault: str
     began = time.monotonic()
     daemon.notified("STATUS=listening")
     return time.monotonic() - began
+
+
+def seconds_to_replace_a_list(folder: Path) -> float:
+    """CPU time, with the compiler's, for names of two words that it has not met. The median of three lists."""
+    words = [word for word in model().common_words[1000:] if word.isalpha() and len(word) > 4]
+    chosen = iter(random.Random(0).sample(words, 8 * NAMES))
+    first, *others = ([f"{next(chosen)} {next(chosen)}" for _ in range(NAMES)] for _ in range(4))
+    config = {"wake": "computer", "intents": {"call": "(call|ring) {name} [at home]"}, "lists": {"name": first}}
+    daemon, spent = Daemon(folder, json.dumps(config | {"audio": "off", "web": {"port": "$PORT"}})), []
+    try:
+        daemon.notified("READY=1")
+        for names in others:
+            before = cpu_seconds([daemon.process.pid])
+            assert daemon.request("list", name="name", values=names)["ok"]
+            spent.append(cpu_seconds([daemon.process.pid]) - before)
+    finally:
+        daemon.stop()
+    return statistics.median(spent)
 
 
 def main() -> int:
@@ -58,6 +79,7 @@ def main() -> int:
         began = time.monotonic()
         daemon.stop()
         stopping = time.monotonic() - began
+        replacing = seconds_to_replace_a_list(folder)
     return report(
         [
             ("MB of all its processes (PSS)", memory, 42),
@@ -65,6 +87,7 @@ def main() -> int:
             (f"ms from event to action, worst of {COMMANDS}", acting, 20),
             ("seconds to hear again after a fault, worst", recovery, 3),
             ("seconds to end on SIGTERM", stopping, 2),
+            (f"CPU seconds to replace a list of {NAMES} names", replacing, 1.5),
         ]
     )
 

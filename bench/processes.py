@@ -1,6 +1,7 @@
 """What a process and its children take, from /proc."""
 
 import os
+import time
 from pathlib import Path
 
 
@@ -15,5 +16,7 @@ def descriptors(pids: list[int]) -> int:
 
 
 def cpu_seconds(pids: list[int]) -> float:
+    """With that of the children which they have waited for. Linux has a clock for each process, named by its id."""
     fields = (Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split() for pid in pids)
-    return sum(int(row[11]) + int(row[12]) for row in fields) / os.sysconf("SC_CLK_TCK")
+    children = sum(int(row[13]) + int(row[14]) for row in fields) / os.sysconf("SC_CLK_TCK")
+    return children + sum(time.clock_gettime(~pid << 3 | 2) for pid in pids)

@@ -3,13 +3,12 @@
 import logging
 import math
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..binding import RATE
-from ..binding.capture import Inlet, Resampler, Taken, energy, one_channel
+from ..binding.capture import Inlet, Resampler, one_channel
 from ..errors import AudioError
 from .channels import ChannelChoice
 from .devices import NO_MICROPHONE, portaudio
@@ -17,11 +16,7 @@ from .devices import NO_MICROPHONE, portaudio
 if TYPE_CHECKING:
     from .convert import Pcm
 
-BLOCK_SECONDS = 0.08
-# Waking is most of the cost of a quiet room, so there the blocks are left to gather. Nothing said is over in this time.
-QUIET_NAP_SECONDS = 0.56
-PROMPT_SECONDS = 2.4  # After a sound, long enough for any pause that ends a command.
-FLOOR_RISE = 1.02
+BLOCK_SECONDS = 0.08  # As binding/capture.h expects.
 STEADY_SAMPLES = RATE  # Less unbroken audio than this holds no command.
 OVERFLOWED = "the microphone's audio overflowed, so some was lost; the machine may be too busy"
 REPEAT_SECONDS = 60  # A fault that comes and goes is logged this often at most.
@@ -32,22 +27,6 @@ log = logging.getLogger(__name__)
 class Block(NamedTuple):
     pcm: bytes
     ended_at: float  # On the monotonic clock.
-
-
-class _Quiet:
-    """Whether nothing has stood out from the room's own level of late."""
-
-    def __init__(self) -> None:
-        self._floor, self._sound_at = math.inf, time.monotonic()
-
-    def hear(self, frames: bytes, ended_at: float) -> None:
-        loudness = energy(frames) + 1
-        self._floor = min(self._floor * FLOOR_RISE, loudness)
-        if loudness > 2 * self._floor:
-            self._sound_at = ended_at
-
-    def __bool__(self) -> bool:
-        return time.monotonic() - self._sound_at > PROMPT_SECONDS
 
 
 @contextmanager
@@ -77,7 +56,9 @@ def _find(sounddevice: Any, device: str | None) -> dict[str, Any]:
         raise AudioError(f"{wanted}; choose with --device from: {', '.join(names)}") from None
 
 
-def capture(device: str | None, channel: int | None, patience: float) -> Generator[Block | None, None, None]:
+def capture(
+    device: str | None, channel: int | None, patience: float, opened: Callable[[Inlet], object] = lambda inlet: None
+) -> Generator[Block | None, None, None]:
     """Blocks without end. None marks a place where audio was lost.
 
     An unplugged card only stops calling back, so `patience` seconds with no audio count as its loss.
@@ -87,24 +68,14 @@ def capture(device: str | None, channel: int | None, patience: float) -> Generat
     name = f"the microphone {found['name']!r}"
     channels = min(found["max_input_channels"], 2 if channel is None else channel + 1)
     choice = ChannelChoice(name, found["default_samplerate"], channels, channel)
-    resampler, quiet = Resampler(found["default_samplerate"]), _Quiet()
-
-    def converted(blocks: list[Taken]) -> Block:
-        frames = b"".join(block.frames for block in blocks)
-        samples, movements = zip(*(one_channel(frames, channels, one) for one in choice.candidates), strict=True)
-        return Block(resampler.convert(samples[choice.follow(len(samples[0]) // 2, movements)]), blocks[-1].ended_at)
-
+    resampler = Resampler(found["default_samplerate"])
     with _opened(found, name, channels) as inlet:
-        while blocks := inlet.take(patience):
-            for block in blocks:
-                quiet.hear(block.frames, block.ended_at)
-            starts = [at for at, block in enumerate(blocks) if block.after_gap or not at]
-            for start, end in pairwise([*starts, len(blocks)]):
-                if blocks[start].after_gap:
-                    yield None
-                yield converted(blocks[start:end])
-            if quiet and time.monotonic() - blocks[-1].ended_at < BLOCK_SECONDS:
-                time.sleep(QUIET_NAP_SECONDS)
+        opened(inlet)
+        while taken := inlet.take(patience):
+            if taken.after_gap:
+                yield None
+            samples, moved = zip(*(one_channel(taken.frames, channels, one) for one in choice.candidates), strict=True)
+            yield Block(resampler.convert(samples[choice.follow(len(samples[0]) // 2, moved)]), taken.ended_at)
     raise AudioError(f"{name} has stopped giving audio; it may be unplugged")
 
 

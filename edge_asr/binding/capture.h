@@ -2,14 +2,26 @@
 #include <errno.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
 #define EASR_HOST_LANES 64 /* A filter's length is a multiple of this, so that compilers use vectors. */
+/* Waking Python is most of the cost of a quiet room, so there the blocks gather until a sound comes, up to this many.
+ */
+#define EASR_HOST_QUIET_BLOCKS 12
+#define EASR_HOST_PROMPT_BLOCKS 30 /* After a sound: longer than any pause that ends a command. */
+#define EASR_HOST_HELD_BYTES (1 << 19)
 
 typedef struct {
     int pipe;
-    uint32_t frame_bytes;
+    uint32_t channels, prompt_blocks, n_held;
+    double floor; /* The room's own level. */
+    struct {
+        double ended_at;
+        uint32_t size, after_gap;
+    } header;
+    char held[EASR_HOST_HELD_BYTES];
 } easr_host_outlet;
 
 static int easr_host_write(int pipe, const char *bytes, size_t count) {
@@ -21,23 +33,47 @@ static int easr_host_write(int pipe, const char *bytes, size_t count) {
     return 1;
 }
 
-/* A PaStreamCallback. If the reader is so far behind that the pipe is full, the card overflows, and PortAudio says so.
- */
+static int easr_host_send(easr_host_outlet *outlet, const void *frames) {
+    int sent = easr_host_write(outlet->pipe, (const char *)&outlet->header, sizeof outlet->header) &&
+               easr_host_write(outlet->pipe, frames, outlet->header.size);
+    outlet->header.size = outlet->header.after_gap = outlet->n_held = 0;
+    return sent;
+}
+
+/* Samples half a millisecond apart differ most in the band of speech, little in a hum, and not at all in an offset. */
+static int easr_host_stands_out(easr_host_outlet *outlet, const int16_t *samples, size_t frames) {
+    size_t lag = (frames / 160 + 1) * outlet->channels, count = frames * outlet->channels;
+    double level = 1;
+    for (size_t at = lag; at + EASR_HOST_LANES <= count; at += EASR_HOST_LANES) {
+        int32_t sum = 0;
+        for (size_t lane = 0; lane < EASR_HOST_LANES; lane++) sum += abs(samples[at + lane] - samples[at + lane - lag]);
+        level += sum;
+    }
+    outlet->floor = outlet->floor && 1.01 * outlet->floor < level ? 1.01 * outlet->floor : level;
+    return level > 1.4 * outlet->floor;
+}
+
+/* A PaStreamCallback, for blocks of 80 ms. If the reader is so far behind that the pipe is full, the card overflows. */
 static int easr_host_pass_on(const void *input, void *output, unsigned long frames, const void *times,
                              unsigned long flags, void *user) {
     enum { INPUT_OVERFLOW = 2, CONTINUE = 0, ABORT = 2 };
-    const easr_host_outlet *outlet = user;
+    easr_host_outlet *outlet = user;
+    uint32_t size = (uint32_t)(frames * outlet->channels * sizeof(int16_t)), gap = flags & INPUT_OVERFLOW;
+    int fits = size <= EASR_HOST_HELD_BYTES - outlet->header.size;
     struct timespec now;
     (void)output, (void)times;
+    if (outlet->n_held && (gap || !fits) && !easr_host_send(outlet, outlet->held)) return ABORT;
+    if (easr_host_stands_out(outlet, input, frames) || gap) outlet->prompt_blocks = EASR_HOST_PROMPT_BLOCKS;
+    if (fits) memcpy(outlet->held + outlet->header.size, input, size);
     clock_gettime(CLOCK_MONOTONIC, &now);
-    struct {
-        double time;
-        uint32_t size, after_gap;
-    } header = {now.tv_sec + now.tv_nsec / 1e9, (uint32_t)frames * outlet->frame_bytes, flags & INPUT_OVERFLOW};
-    return easr_host_write(outlet->pipe, (const char *)&header, sizeof header) &&
-                   easr_host_write(outlet->pipe, input, header.size)
-               ? CONTINUE
-               : ABORT;
+    outlet->header.ended_at = now.tv_sec + now.tv_nsec / 1e9;
+    outlet->header.size += size;
+    outlet->header.after_gap = gap;
+    if (outlet->prompt_blocks)
+        outlet->prompt_blocks--;
+    else if (fits && ++outlet->n_held < EASR_HOST_QUIET_BLOCKS)
+        return CONTINUE;
+    return easr_host_send(outlet, fits ? outlet->held : input) ? CONTINUE : ABORT;
 }
 
 static uint64_t easr_host_energy(const int16_t *samples, size_t count) {

@@ -16,7 +16,6 @@ from .core import ffi, lib
 SAMPLES = ffi.typeof("int16_t[]")
 HEADER = struct.Struct("=dII")
 PIPE_BYTES = 1 << 20  # Five seconds of 48 kHz stereo.
-READ_BYTES = 160_000
 RATE_STEP = 25  # Rates are rounded to this, which bounds the number of filters.
 TAPS = 64  # At the lower of the two rates.
 CUTOFF = 0.975  # Of half that rate.
@@ -37,23 +36,27 @@ class Inlet:
             fcntl.fcntl(self._writing, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
         self._arrival = select.poll()
         self._arrival.register(self._reading, select.POLLIN)
-        self._held = b""
-        self._outlet = ffi.new("easr_host_outlet *", (self._writing.fileno(), 2 * channels))
+        self._outlet = ffi.new("easr_host_outlet *", {"pipe": self._writing.fileno(), "channels": channels})
+        self.hurry()
         self.callback = int(ffi.cast("uintptr_t", ffi.addressof(lib, "easr_host_pass_on")))
         self.user_data = ffi.cast("void *", self._outlet)
 
-    def take(self, patience: float) -> list[Taken]:
-        """What has come, or nothing if no block comes in `patience` seconds."""
-        blocks: list[Taken] = []
-        while not blocks and self._arrival.poll(1000 * patience):
-            held, at = self._held + self._reading.read(READ_BYTES), 0
-            while (start := at + HEADER.size) <= len(held):
-                ended_at, size, after_gap = HEADER.unpack_from(held, at)
-                if start + size > len(held):
-                    break
-                blocks.append(Taken(held[start : (at := start + size)], ended_at, bool(after_gap)))
-            self._held = held[at:]
-        return blocks
+    def hurry(self) -> None:
+        """For the next seconds, each block comes at once, as it does after a sound."""
+        self._outlet.prompt_blocks = lib.EASR_HOST_PROMPT_BLOCKS
+
+    def _read(self, size: int) -> bytes:
+        content = self._reading.read(size)
+        while len(content) < size:  # The callback is still writing.
+            content += self._reading.read(size - len(content))
+        return content
+
+    def take(self, patience: float) -> Taken | None:
+        """None if nothing comes in `patience` seconds."""
+        if not self._arrival.poll(1000 * patience):
+            return None
+        ended_at, size, after_gap = HEADER.unpack(self._read(HEADER.size))
+        return Taken(self._read(size), ended_at, bool(after_gap))
 
     def stop_reading(self) -> None:
         """Before the stream is closed, since its callback may be waiting for room."""

@@ -5,6 +5,7 @@ usage: python -m edge_asr.daemon.capture_child '[DEVICE, CHANNEL]'
 
 import json
 import os
+import signal
 import sys
 import time
 from contextlib import closing
@@ -12,10 +13,12 @@ from contextlib import closing
 from ..audio.devices import rescan
 from ..audio.microphone import capture
 from ..binding import RATE
+from ..binding.capture import Inlet
 from ..errors import AudioError
 from .frames import Frame
 
 AUDIO, OVERFLOW, ZEROS, MISSING = b"a", b"o", b"z", b"m"
+HURRY = signal.SIGURG  # It is ignored until there is a handler.
 RETRY_SECONDS = 0.5
 # Some microphones give zeros whenever the room is quiet, so the first wait is the longer.
 FIRST_ZERO_SECONDS, LATER_ZERO_SECONDS = 5, 2.2
@@ -26,13 +29,17 @@ def is_alive(block: bytes) -> bool:
     return block[2:] != block[:-2]
 
 
+def _hurry_when_asked(inlet: Inlet) -> None:
+    signal.signal(HURRY, lambda *_: inlet.hurry())
+
+
 def _main(device: str | None, channel: int | None) -> None:
     patience: float = FIRST_ZERO_SECONDS
     while True:
         try:
             flat_samples = 0
             # The daemon notices a stall sooner than this.
-            with closing(capture(device, channel, patience=60)) as blocks:
+            with closing(capture(device, channel, patience=60, opened=_hurry_when_asked)) as blocks:
                 for block in blocks:
                     if block is None:
                         Frame(OVERFLOW).send()

@@ -5,20 +5,23 @@ import json
 import logging
 import math
 import time
+from asyncio.subprocess import Process
 from collections.abc import AsyncGenerator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from ..audio.microphone import OVERFLOWED, REPEAT_SECONDS, STEADY_SAMPLES, Block
 from ..binding import RATE
 from . import capture_child
-from .background import kill, module_command
+from .background import kill
 from .frames import receive
 from .settings import Microphone
 from .systemd import Notifier
+from .worker import module_command
 
 FILE_BLOCK_BYTES = 2 * RATE // 50
-STALL_SECONDS = 1.4
+STALL_SECONDS = 1.8  # In a quiet room, audio comes once a second.
 START_SECONDS = 35  # Starting Python and PortAudio is slow on a busy Pi Zero.
 STALE_SECONDS = 3  # Audio that has waited longer, as when the daemon was frozen, would be obeyed late.
 
@@ -38,21 +41,22 @@ GAPS = {
 }
 
 
-async def microphone(settings: Microphone) -> AsyncGenerator[Item, None]:
-    """Never ends, and is never silent for long: while it retries, it gives gaps."""
+async def microphone(settings: Microphone, children: set[Process]) -> AsyncGenerator[Item, None]:
+    """Never ends, and is never silent for long: while it retries, it gives gaps. Its process is among `children`."""
     command = module_command(capture_child.__name__, json.dumps([settings.device, settings.channel]))
     while True:
         child = await asyncio.create_subprocess_exec(
             *command, stdin=asyncio.subprocess.DEVNULL, stdout=asyncio.subprocess.PIPE, start_new_session=True
         )
         assert child.stdout
+        children.add(child)
         try:
             patience: float = START_SECONDS
             while True:
                 async with asyncio.timeout(patience):
                     kind, content, ended_at = await receive(child.stdout)
                 # Opening a device may take longer than a block may.
-                patience = STALL_SECONDS if kind == capture_child.AUDIO else 2 * STALL_SECONDS
+                patience = STALL_SECONDS if kind == capture_child.AUDIO else 1 + STALL_SECONDS
                 if kind != capture_child.AUDIO:
                     yield GAPS.get(kind) or Gap(content.decode())
                 else:
@@ -62,9 +66,17 @@ async def microphone(settings: Microphone) -> AsyncGenerator[Item, None]:
         except asyncio.IncompleteReadError:
             pause = capture_child.RETRY_SECONDS
         finally:
+            children.discard(child)
             await kill(child)
         yield Gap("the microphone has stopped giving audio; it may be unplugged")
         await asyncio.sleep(pause)
+
+
+def hurry(children: set[Process]) -> None:
+    """Somebody is about to speak, so the microphone is not to wait for a sound."""
+    for child in children:
+        with suppress(ProcessLookupError):
+            child.send_signal(capture_child.HURRY)
 
 
 async def no_microphone() -> AsyncGenerator[Item, None]:

@@ -1,4 +1,6 @@
+import ctypes
 import subprocess
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -6,7 +8,8 @@ import soxr
 
 from edge_asr.audio.convert import Converter
 from edge_asr.audio.file import read_file
-from edge_asr.binding.capture import Resampler, energy, one_channel
+from edge_asr.binding.capture import Inlet, Resampler, energy, one_channel
+from edge_asr.binding.core import ffi
 
 from ..support import RATE, needs_tools, scene
 
@@ -61,3 +64,33 @@ def test_an_mp3_that_was_written_to_a_pipe_is_read_to_its_end(tmp_path, capfd, t
     command = ["ffmpeg", "-v", "0", "-f", "s16le", "-ar", "16000", "-i", "-", "-f", "mp3", "-q:a", "0", *tag, "-"]
     (tmp_path / "a.mp3").write_bytes(subprocess.check_output(command, input=pcm.tobytes()))
     assert 0 <= sum(map(len, read_file(tmp_path / "a.mp3"))) - len(pcm) < 2400 and capfd.readouterr().err == ""
+
+
+def delivered(inlet, pcm, overflow_at=None):
+    """What comes out as PortAudio's thread puts in blocks of 80 ms."""
+    pointer, size = ctypes.c_void_p, ctypes.c_ulong
+    callback, found = ctypes.CFUNCTYPE(ctypes.c_int, pointer, pointer, size, pointer, size, pointer)(inlet.callback), []
+    user = int(ffi.cast("uintptr_t", inlet.user_data))
+    for number, block in enumerate(pcm.astype(np.int16).reshape(-1, 1280)):
+        assert callback(block.ctypes.data, None, len(block), None, 2 * (number == overflow_at), user) == 0
+        found += iter(lambda: inlet.take(0), None)
+    return found
+
+
+@pytest.mark.parametrize(("offset", "hum"), [(0, 0), (8000, 0), (0, 2000)])
+def test_quiet_audio_gathers_and_speech_comes_at_once_over_an_offset_or_a_hum(offset, hum):
+    pcm = scene(47 * 0.08, "computer", 2)[: 70 * 1280] // 4
+    pcm = (pcm + offset + hum * np.sin(2 * np.pi * 50 * np.arange(len(pcm)) / RATE)).astype(np.int16)
+    with closing(Inlet(1)) as inlet:
+        taken = delivered(inlet, pcm)
+    sizes = [len(one.frames) // 2560 for one in taken]
+    assert sizes[:31] == [1] * 30 + [12] and sizes[31] < 9 and set(sizes[32:]) == {1}
+    assert b"".join(one.frames for one in taken) == pcm.tobytes()
+
+
+def test_a_gap_keeps_its_place_in_quiet_audio_and_a_button_ends_the_gathering():
+    with closing(Inlet(1)) as inlet:
+        taken = delivered(inlet, scene(70 * 0.08)[: 70 * 1280], overflow_at=35)
+        assert [(len(one.frames) // 2560, one.after_gap) for one in taken[30:32]] == [(5, False), (1, True)]
+        inlet.hurry()
+        assert [len(one.frames) // 2560 for one in delivered(inlet, scene(0.16))] == [6, 1]

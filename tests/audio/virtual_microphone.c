@@ -9,6 +9,7 @@
 #include <alsa/pcm_external.h>
 #include <limits.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <sys/timerfd.h>
 
 enum { RATE = 48000, CHANNELS = 2, FRAME_BYTES = 4 };
@@ -19,12 +20,19 @@ typedef struct {
     uint64_t captured; /* Frames since the stream was prepared. */
 } microphone;
 
-static int has(const char *name) {
+/* The benchmarks count this device's CPU time as the daemon's, so it does as little as it can. */
+static int folder = -1;
+static int16_t hiss[1 << 16];
+
+static void prepare_once(const char *pipe) {
     char path[PATH_MAX];
-    const char *pipe = getenv("MICROPHONE_AUDIO");
-    snprintf(path, sizeof path, "%.*s/%s", (int)(strrchr(pipe, '/') - pipe), pipe, name);
-    return access(path, F_OK) == 0;
+    if (folder >= 0) return;
+    snprintf(path, sizeof path, "%.*s", (int)(strrchr(pipe, '/') - pipe), pipe);
+    folder = open(path, O_DIRECTORY);
+    for (size_t at = 0; at < sizeof hiss / sizeof *hiss; at++) hiss[at] = (int16_t)(rand() % 64 - 32);
 }
+
+static int has(const char *name) { return faccessat(folder, name, F_OK, 0) == 0; }
 
 static int unplugged(void) { return has("unplugged"); }
 
@@ -83,9 +91,9 @@ static snd_pcm_sframes_t on_transfer(snd_pcm_ioplug_t *io, const snd_pcm_channel
                                      snd_pcm_uframes_t offset, snd_pcm_uframes_t frames) {
     int16_t *out = (int16_t *)areas->addr + offset * CHANNELS;
     ssize_t played = read(((microphone *)io)->audio, out, frames * FRAME_BYTES);
-    uint32_t hiss = (uint32_t)rand();
-    for (size_t at = played > 0 ? (size_t)played / sizeof *out : 0; at < frames * CHANNELS; at++)
-        out[at] = (int16_t)((int32_t)(hiss = hiss * 1664525 + 1013904223) >> 26);
+    size_t done = played > 0 ? (size_t)played : 0;
+    for (size_t part, size = frames * FRAME_BYTES; done < size; done += part)
+        memcpy((char *)out + done, hiss + rand() % (1 << 15), part = MIN(size - done, sizeof hiss / 2));
     if (has("zeros")) memset(out, 0, frames * FRAME_BYTES);
     return (snd_pcm_sframes_t)frames;
 }
@@ -105,6 +113,7 @@ SND_PCM_PLUGIN_DEFINE_FUNC(virtual) {
                                                         .poll_revents = on_poll,
                                                         .transfer = on_transfer,
                                                         .close = on_close};
+    prepare_once(getenv("MICROPHONE_AUDIO"));
     if (stream != SND_PCM_STREAM_CAPTURE || unplugged()) return -ENODEV;
     microphone *device = calloc(1, sizeof *device);
     snd_pcm_ioplug_t *io = &device->io;
