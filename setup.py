@@ -11,7 +11,7 @@ MODELS = {"edge_asr.model.en_us": "models/en-us", "edge_asr.model.en_us_small": 
 FLAGS = ["-O3", "-std=c11", "-fvisibility=hidden"]
 # Only these files get the wider instruction sets, so the rest runs on the oldest CPU of its family.
 KERNEL_FLAGS = {
-    "__x86_64__": {"avx2.c": ["-mavx2"], "vnni.c": ["-mavx512vnni", "-mavx512bw", "-mavx512vl"]},
+    "__x86_64__": {"avx2.c": ["-mavx2"], "vnni.c": [f"-mavx512{part}" for part in ("vnni", "bw", "vl", "cd", "dq")]},
     "__aarch64__": {"dotprod.c": ["-march=armv8.2-a+dotprod"]},
     "__arm__": {"neon.c": ["-march=armv7-a", "-mfpu=neon"]},
 }

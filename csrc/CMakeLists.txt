@@ -32,7 +32,7 @@ function(wider_kernel name condition)
     endif()
 endfunction()
 wider_kernel(avx2 "__x86_64__" -mavx2)
-wider_kernel(vnni "__x86_64__" -mavx512vnni -mavx512bw -mavx512vl)
+wider_kernel(vnni "__x86_64__" -mavx512vnni -mavx512bw -mavx512vl -mavx512cd -mavx512dq)
 wider_kernel(dotprod "__aarch64__" -march=armv8.2-a+dotprod)
 wider_kernel(neon "__arm__ && __linux__ && __ARM_FP" -march=armv7-a -mfpu=neon)
 

@@ -18,7 +18,7 @@ TARGET := $(shell $(CC) $(CFLAGS) -dM -E -x c - </dev/null)
 ifeq ($(WIDER_KERNELS),no)
 else ifneq ($(filter __x86_64__,$(TARGET)),)
 $(BUILD)/kernels/avx2.o: KERNEL_FLAGS = -mavx2
-$(BUILD)/kernels/vnni.o: KERNEL_FLAGS = -mavx512vnni -mavx512bw -mavx512vl
+$(BUILD)/kernels/vnni.o: KERNEL_FLAGS = -mavx512vnni -mavx512bw -mavx512vl -mavx512cd -mavx512dq
 else ifneq ($(filter __aarch64__,$(TARGET)),)
 $(BUILD)/kernels/dotprod.o: KERNEL_FLAGS = -march=armv8.2-a+dotprod
 $(BUILD)/kernels/dotprod.o: REPLACED_FLAGS = -mcpu=%

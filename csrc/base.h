@@ -36,6 +36,16 @@ static inline int easr_bit_length(uint64_t value) {
 #endif
 }
 
+/* Effort is counted in what are about the instructions of a Cortex-M7, and alike on every CPU. A piece of work begins
+ * if any is left, and is then finished. */
+#define EASR_ANY_EFFORT INT32_MAX
+
+static inline bool easr_spend(int32_t *effort, int32_t piece) {
+    if (*effort <= 0) return false;
+    *effort -= piece;
+    return true;
+}
+
 /* Hands out parts of the caller's block. With no block it only counts, so one routine gives both size and layout. */
 typedef struct {
     uint8_t *block;

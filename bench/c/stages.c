@@ -78,6 +78,7 @@ int main(int count, char **arguments) {
     config.skip_silence = false;
     easr_engine *engine = new_engine(&bundle, &config);
     easr_first_pass *parts = &engine->first_pass;
+    easr_hearing *hearing = &parts->hearing;
     size_t n_samples = audio_bytes / 2, steps = (n_samples / EASR_STEP - 1) / EASR_BATCH * EASR_BATCH;
     int16_t(*bands)[EASR_FRAMES_PER_STEP * EASR_BANDS] = allocate((steps + 4) * sizeof *bands);
     int8_t(*features)[EASR_FEATURES] = allocate(steps * sizeof *features);
@@ -87,15 +88,16 @@ int main(int count, char **arguments) {
     double at_peak;
 
     putchar('{');
-    TIME("spectrum and bands", easr_engine_reset(engine); easr_mfcc_feed(&parts->mfcc, pcm, n_samples, bands[0]));
-    TIME("cepstra and features",
-         for (size_t i = 0; i < steps; i++)
-             easr_features(parts->mfcc.tables, parts->feature_tables, &parts->envelopes, bands[i], sums, features[i]));
+    TIME("spectrum and bands", easr_engine_reset(engine); easr_mfcc_feed(&hearing->mfcc, pcm, n_samples, bands[0]));
+    TIME("cepstra and features", for (size_t i = 0; i < steps; i++)
+                                     easr_features(hearing->mfcc.kernels, hearing->mfcc.tables, hearing->feature_tables,
+                                                   &hearing->envelopes, bands[i], sums, features[i]));
     TIME("gate", for (size_t i = 0; i < steps; i += EASR_BATCH)
-                     easr_network_last(&parts->gate, easr_network_hidden(&parts->gate, features[i])));
+                     easr_network_last(&hearing->gate, easr_network_hidden(&hearing->gate, features[i])));
     TIME(
         "network and costs", easr_engine_reset(engine); live->rewind(live, 0); for (size_t i = 0; i < steps; i++) {
-            if (i % EASR_BATCH == 0) easr_scorer_run(&parts->scorer, features[i], (uint32_t)i, 0);
+            if (i % EASR_BATCH == 0)
+                easr_scorer_run(&parts->scorer, features[i], (uint32_t)i, 0, &(int32_t){EASR_ANY_EFFORT});
             live->next(live, NULL);
         });
     TIME("kernel", for (size_t i = 0; i < steps; i += EASR_BATCH) multiply_all(&parts->scorer.network));

@@ -7,6 +7,7 @@
 #define FRAME_COLUMNS 128 /* Three frames of bands, and padding. */
 #define INPUT_STEP_Q8 24
 #define CACHED_ROWS 64 /* Their weights stay in the first cache for all the steps of a group. */
+#define CACHE_LINE 64
 #define MOST_WINDOW 256
 #define MOST_BIAS (1 << 23)
 #define MOST_KEY 8000     /* Its scale must stay below 2^31. */
@@ -114,16 +115,27 @@ void easr_encoder_begin(easr_encoder *encoder, const int16_t *ring_q8, uint32_t 
     encoder->pass = encoder->at = 0;
 }
 
+static void fetch_ahead(const int8_t *bytes, size_t count) {
+#if defined(__GNUC__)
+    for (size_t at = 0; at < count; at += CACHE_LINE) __builtin_prefetch(bytes + at, 0, 2);
+#else
+    (void)bytes, (void)count;
+#endif
+}
+
 /* Adds the matrix's rows, for `count` steps, to totals that lie end to end. */
-static void add_product(easr_encoder *encoder, const easr_linear *linear, easr_blocks inputs, uint32_t count,
-                        int32_t *totals) {
+static void add_rows(easr_encoder *encoder, const easr_linear *linear, easr_blocks inputs, uint32_t count,
+                     int32_t *totals) {
     uint32_t rows = linear->rows;
     for (uint32_t block = 0; block < linear->n_blocks; block++) {
         easr_matrix whole = block_of(linear, block);
         for (uint32_t row = 0; row < rows; row += CACHED_ROWS) {
             easr_matrix part = {(uint32_t)easr_min(CACHED_ROWS, (int32_t)(rows - row)), whole.columns,
                                 whole.weights + row * whole.columns, whole.row_sums + row};
+            /* The weights are too many for any cache but the last. Each step asks for its share of the next rows. */
+            size_t share = (size_t)easr_min(CACHED_ROWS, (int32_t)(rows - row - part.rows)) * part.columns / GROUP;
             for (uint32_t step = 0, at = block * GROUP; step < count; step++, at++) {
+                fetch_ahead(part.weights + part.rows * part.columns + step * share, share);
                 if (step % EASR_BATCH == 0)
                     encoder->kernels->multiply(&part, inputs.bytes + at * part.columns, encoder->sums);
                 encoder->kernels->accumulate(encoder->sums + step % EASR_BATCH * part.rows, linear->scales + row,
@@ -131,13 +143,20 @@ static void add_product(easr_encoder *encoder, const easr_linear *linear, easr_b
             }
         }
     }
-    for (uint32_t step = 0; step < count; step++, totals += rows)
-        for (uint32_t row = 0; row < rows; row++) totals[row] += linear->biases[row];
+}
+
+static void add_product(easr_encoder *encoder, const easr_linear *linear, easr_blocks inputs, uint32_t count,
+                        int32_t *restrict totals) {
+    for (size_t step = 0, rows = linear->rows; step < count; step++)
+        for (size_t row = 0; row < rows; row++) totals[step * rows + row] += linear->biases[row];
+    add_rows(encoder, linear, inputs, count, totals);
 }
 
 static int32_t *product(easr_encoder *encoder, const easr_linear *linear, easr_blocks inputs, uint32_t count,
                         int32_t *totals) {
-    add_product(encoder, linear, inputs, count, memset(totals, 0, count * linear->rows * sizeof *totals));
+    for (uint32_t step = 0; step < count; step++)
+        memcpy(totals + step * linear->rows, linear->biases, linear->rows * sizeof *totals);
+    add_rows(encoder, linear, inputs, count, totals);
     return totals;
 }
 
@@ -174,13 +193,14 @@ static void turn(int32_t *values, uint32_t count) {
     int32_t total = 0;
     for (uint32_t i = 0; i < count; i++) total += values[i] = easr_min(values[i], EASR_MAX_PEAK);
     for (uint32_t i = 0; i < count; i++) values[i] -= total / (int32_t)count;
-    for (uint32_t span = 1; span < 64; span *= 2) {
-        for (uint32_t first = 0; first < count; first += 2 * span) {
-            for (int32_t *low = values + first, *high = low + span; low < values + first + span; low++, high++) {
-                int32_t sum = *low + *high;
-                *high = *low - *high;
-                *low = sum;
+    /* Each round takes sums and differences of neighbours to the two halves, so six give the usual order. */
+    for (int32_t *block = values, turned[64]; block < values + count; block += 64) {
+        for (int round = 0; round < 6; round++) {
+            for (size_t i = 0; i < 32; i++) {
+                turned[i] = block[2 * i] + block[2 * i + 1];
+                turned[32 + i] = block[2 * i] - block[2 * i + 1];
             }
+            memcpy(block, turned, sizeof turned);
         }
     }
     for (uint32_t i = 0; i < count; i++) values[i] = (values[i] + 4) >> 3;
@@ -217,15 +237,19 @@ static void remember(const easr_encoder *encoder, easr_head_memory *head, uint32
                      const int32_t *value) {
     int8_t bytes[HEAD];
     int32_t peak = encoder->kernels->quantise(key, HEAD, EASR_MAX_WEIGHT, bytes), sum = 0;
-    for (uint32_t i = 0; i < HEAD; i += 4) memcpy(head->keys + in_tiles(step, i, HEAD), bytes + i, 4);
+    int8_t *row = head->keys + in_tiles(step, 0, HEAD);
+    for (uint32_t i = 0; i < HEAD; i += 4) memcpy(row + in_tiles(0, i, HEAD), bytes + i, 4);
     for (uint32_t i = 0; i < HEAD; i++) sum += bytes[i];
     head->key_sums[step] = sum;
     head->key_scales[step] = easr_min(peak, MOST_KEY) * (INT32_MAX / (127 * EASR_MAX_WEIGHT));
-    for (uint32_t i = 0, columns = whole_tiles(encoder); i < HEAD; i++) {
-        int32_t level = ((value[i] >> (VALUE_STEP_BITS - 1)) + 1) >> 1;
-        level = easr_clamp(level, -EASR_MAX_WEIGHT, EASR_MAX_WEIGHT);
-        head->values[in_tiles(i, step, columns)] = (int8_t)level;
-        head->value_sums[i] += level;
+    int32_t *restrict value_sums = head->value_sums;
+    for (size_t i = 0; i < HEAD; i++)
+        bytes[i] =
+            (int8_t)easr_clamp(((value[i] >> (VALUE_STEP_BITS - 1)) + 1) >> 1, -EASR_MAX_WEIGHT, EASR_MAX_WEIGHT);
+    for (size_t i = 0; i < HEAD; i++) value_sums[i] += bytes[i];
+    for (uint32_t tile = 0; tile < HEAD; tile += EASR_TILE_ROWS) {
+        int8_t *column = head->values + in_tiles(tile, step, whole_tiles(encoder));
+        for (size_t i = 0; i < EASR_TILE_ROWS; i++) column[4 * i] = bytes[tile + i];
     }
 }
 

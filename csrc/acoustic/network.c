@@ -82,12 +82,14 @@ void easr_network_layout(easr_network *network, easr_arena *arena, easr_span sec
     network->n_layers = header->n_layers;
     network->look_ahead = header->look_ahead;
     network->outputs = rows;
+    network->next_layer = 0;
     for (int i = 0; i < 2; i++) network->activations[i] = easr_arena_take(arena, EASR_BATCH * most_columns);
     network->gathered = easr_arena_take(arena, EASR_BATCH * most_columns);
     network->sums = easr_arena_take(arena, EASR_BATCH * most_rows * sizeof(int32_t));
 }
 
 void easr_network_reset(easr_network *network) {
+    network->next_layer = 0;
     for (uint32_t i = 0; i < network->n_layers; i++)
         memset(network->layers[i].past, 0, past_bytes(&network->layers[i]));
 }
@@ -111,17 +113,23 @@ static const int32_t *apply(easr_network *network, const easr_layer *layer, cons
     return network->sums;
 }
 
-const int8_t *easr_network_hidden(easr_network *network, const int8_t *inputs) {
-    for (uint32_t i = 0;; i++) {
+const int8_t *easr_network_advance(easr_network *network, const int8_t *inputs, int32_t *effort) {
+    for (uint32_t i = network->next_layer;; i++) {
         const easr_layer *layer = &network->layers[i];
         const easr_layer_header *header = layer->header;
-        inputs = with_past(layer, inputs, network->gathered);
-        if (i + 1 == network->n_layers) return inputs;
-        int8_t *outputs = network->activations[i & 1]; /* They still hold the outputs of two layers back. */
-        network->kernels->narrow(apply(network, layer, inputs), header->skip_q10, header->offset_q10, outputs,
-                                 EASR_BATCH * header->rows);
-        inputs = outputs;
+        bool last = i + 1 == network->n_layers;
+        network->next_layer = last ? 0 : i;
+        if (!last && !easr_spend(effort, easr_layer_effort(layer))) return NULL;
+        const int8_t *gathered = with_past(layer, i ? network->activations[~i & 1] : inputs, network->gathered);
+        if (last) return gathered;
+        /* The outputs go where those of two layers back still are. */
+        network->kernels->narrow(apply(network, layer, gathered), header->skip_q10, header->offset_q10,
+                                 network->activations[i & 1], EASR_BATCH * header->rows);
     }
+}
+
+const int8_t *easr_network_hidden(easr_network *network, const int8_t *inputs) {
+    return easr_network_advance(network, inputs, &(int32_t){EASR_ANY_EFFORT});
 }
 
 const int32_t *easr_network_last(easr_network *network, const int8_t *hidden) {

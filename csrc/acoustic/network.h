@@ -32,6 +32,7 @@ typedef struct {
 typedef struct {
     const easr_kernels *kernels;
     uint32_t n_layers, look_ahead, outputs;
+    uint32_t next_layer; /* Of a pass that is under way, or 0. */
     easr_layer layers[EASR_MAX_LAYERS];
     int8_t *activations[2], *gathered;
     int32_t *sums;
@@ -48,8 +49,14 @@ static inline uint32_t easr_network_last_columns(const easr_network *network) {
     return network->layers[network->n_layers - 1].matrix.columns;
 }
 
+static inline int32_t easr_layer_effort(const easr_layer *layer) {
+    return (int32_t)(EASR_BATCH * layer->matrix.rows * (layer->matrix.columns + 32));
+}
+
 /* Takes the inputs of EASR_BATCH steps through all layers but the last, and returns the last one's inputs. */
 const int8_t *easr_network_hidden(easr_network *network, const int8_t *inputs);
+/* The same, while there is effort left. If it returns NULL, call it again with the same inputs. */
+const int8_t *easr_network_advance(easr_network *network, const int8_t *inputs, int32_t *effort);
 /* The last layer's rows for each step, not narrowed. They describe the input of `look_ahead` steps before. */
 const int32_t *easr_network_last(easr_network *network, const int8_t *hidden);
 

@@ -20,8 +20,10 @@ void easr_scorer_reset(easr_scorer *scorer) {
     scorer->end = scorer->n_known = scorer->n_scored = 0;
 }
 
-void easr_scorer_run(easr_scorer *scorer, const int8_t *features, uint32_t first_step, uint32_t unready) {
-    const int8_t *hidden = easr_network_hidden(&scorer->network, features);
+bool easr_scorer_run(easr_scorer *scorer, const int8_t *features, uint32_t first_step, uint32_t unready,
+                     int32_t *effort) {
+    const int8_t *hidden = easr_network_advance(&scorer->network, features, effort);
+    if (!hidden) return false;
     if (unready || first_step != scorer->end) scorer->n_known = 0;
     for (uint32_t i = unready; i < EASR_BATCH; i++) {
         memcpy(past_of(scorer, first_step + i), hidden + i * past_width(scorer), past_width(scorer));
@@ -29,6 +31,7 @@ void easr_scorer_run(easr_scorer *scorer, const int8_t *features, uint32_t first
     }
     scorer->end = first_step + EASR_BATCH;
     scorer->n_scored = 0;
+    return true;
 }
 
 const int32_t *easr_scorer_scores(easr_scorer *scorer, uint32_t step) {

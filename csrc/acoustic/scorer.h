@@ -22,8 +22,10 @@ void easr_scorer_layout(easr_scorer *scorer, easr_arena *arena, easr_span networ
 void easr_scorer_reset(easr_scorer *scorer);
 
 /* Takes the features of EASR_BATCH steps, and so learns of those from `first_step` on. The first `unready` of these
- * come from before the network's look-ahead had filled, and are left out. */
-void easr_scorer_run(easr_scorer *scorer, const int8_t *features, uint32_t first_step, uint32_t unready);
+ * come from before the network's look-ahead had filled, and are left out. False if the effort ran out: call it
+ * again with the same arguments. */
+bool easr_scorer_run(easr_scorer *scorer, const int8_t *features, uint32_t first_step, uint32_t unready,
+                     int32_t *effort);
 
 static inline bool easr_scorer_knows(const easr_scorer *scorer, uint32_t step) {
     return scorer->end - step - 1 < scorer->n_known;

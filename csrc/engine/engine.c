@@ -42,7 +42,8 @@ static size_t layout(easr_engine *engine, const easr_bundle *bundle, const easr_
         engine->verifier.of_intents = sensitivities + easr_bundle_count(bundle, EASR_NAMES_PHRASE);
     }
     easr_decoder unused;
-    easr_first_pass_layout(engine ? &engine->first_pass : NULL, &arena, bundle, config->cpu);
+    easr_first_pass unused_pass;
+    easr_first_pass_layout(engine ? &engine->first_pass : &unused_pass, &arena, bundle, config);
     if (has(bundle, EASR_NAMES_PHRASE))
         layout_decoder(engine ? &engine->wake.decoder : &unused, &arena, graph_in(bundle, EASR_SECTION_WAKE_GRAPH),
                        settings->wake_search, WAKE_TOKENS, WAKE_TOKENS, FEWEST_TOKENS);
@@ -211,15 +212,18 @@ static bool may_sleep(const easr_engine *engine) {
 static void feed_frame(easr_engine *engine, const int16_t *pcm, size_t n_samples, easr_event *event) {
     easr_first_pass *pass = &engine->first_pass;
     easr_late_acoustic *second_look = engine->verifier.second_look;
-    if (!easr_first_pass_feed(pass, pcm, n_samples, may_sleep(engine))) return;
-    if (!pass->n_frames) {
+    if (!easr_hearing_feed(&pass->hearing, pcm, n_samples)) return;
+    pass->lag++;
+    const easr_step_note *note = easr_first_pass_follow(pass, may_sleep(engine));
+    if (note) {
         uint32_t step = (uint32_t)pass->steps - 1;
-        engine->verifier.timeline.level[step % EASR_TIMELINE_STEPS] = pass->decibels;
+        engine->verifier.timeline.level[step % EASR_TIMELINE_STEPS] = note->decibels;
         engine->verifier.timeline.heard = step + 1;
-        if (second_look) second_look->hear(second_look, step, pass->bands_q8);
+        if (second_look) second_look->hear(second_look, step, pass->hearing.bands_q8);
     }
     if (second_look) second_look->work(second_look);
     if (!easr_first_pass_waiting(pass)) return;
+    easr_first_pass_prepare(pass, &(int32_t){EASR_ANY_EFFORT});
     search(engine);
     take_event(engine, false, event);
 }
@@ -228,7 +232,7 @@ size_t easr_engine_feed(easr_engine *engine, const int16_t *pcm, size_t n_sample
     size_t taken = 0;
     event->kind = EASR_EVENT_NONE;
     while (taken < n_samples && event->kind == EASR_EVENT_NONE) {
-        size_t count = easr_mfcc_needed(&engine->first_pass.mfcc);
+        size_t count = easr_mfcc_needed(&engine->first_pass.hearing.mfcc);
         if (count > n_samples - taken) count = n_samples - taken;
         engine->samples += count;
         feed_frame(engine, pcm + taken, count, event);
@@ -256,7 +260,7 @@ bool easr_engine_flush(easr_engine *engine, easr_event *event) {
     }
     /* Silence pushes the last audio through the network's look-ahead. */
     for (; event->kind == EASR_EVENT_NONE && engine->flushed_frames < frames; engine->flushed_frames++)
-        feed_frame(engine, silence, easr_mfcc_needed(&engine->first_pass.mfcc), event);
+        feed_frame(engine, silence, easr_mfcc_needed(&engine->first_pass.hearing.mfcc), event);
     if (event->kind == EASR_EVENT_NONE && engine->wake.holding) take_event(engine, true, event);
     if (event->kind == EASR_EVENT_NONE) take_event(engine, true, event);
     if (event->kind == EASR_EVENT_NONE) {
@@ -270,7 +274,7 @@ bool easr_engine_flush(easr_engine *engine, easr_event *event) {
 static void await_next(easr_engine *engine, easr_awaited what) {
     if (!engine->takes_commands) return;
     engine->awaits_next = what;
-    engine->listen_at = engine->first_pass.steps;
+    engine->listen_at = engine->first_pass.hearing.steps;
     engine->shut_at = NEVER;
 }
 
@@ -283,7 +287,7 @@ void easr_engine_press(easr_engine *engine, bool down) {
     /* A press that comes before the last release has taken effect carries that command on. */
     bool asking = (engine->listen_at == NEVER ? engine->awaits : engine->awaits_next) == EASR_ANSWER;
     if (down && engine->shut_at == NEVER) await_next(engine, asking ? EASR_ANSWER : EASR_ANNOUNCED_COMMAND);
-    engine->shut_at = down ? NEVER : engine->first_pass.steps + 2;
+    engine->shut_at = down ? NEVER : engine->first_pass.hearing.steps + 2;
 }
 
 bool easr_engine_awake(const easr_engine *engine) {
@@ -334,6 +338,6 @@ easr_stats easr_engine_stats(const easr_engine *engine) {
                         engine->steps_scored,
                         wake->token_overflows + command->token_overflows,
                         wake->history_overflows + command->history_overflows,
-                        engine->first_pass.mfcc.kernels->name,
+                        engine->first_pass.hearing.mfcc.kernels->name,
                         engine->verifier.steps_looked_at};
 }

@@ -1,47 +1,43 @@
-/* Audio to costs: the front end, the silence detector, and the network that it lets sleep. */
+/* What was heard, to costs: the network, and when it may sleep. */
 #ifndef EASR_FIRST_PASS_H
 #define EASR_FIRST_PASS_H
 
-#include "../bundle/bundle.h"
-#include "../frontend/silence.h"
 #include "../acoustic/scorer.h"
-
-#define EASR_QUEUE_STEPS 16
+#include "hearing.h"
 
 typedef struct {
-    easr_mfcc mfcc;
-    const easr_feature_tables *feature_tables;
-    easr_envelopes envelopes;
-    easr_silence silence;
-    easr_network gate; /* A tiny network that tells speech from other sound. */
+    easr_hearing hearing;
     easr_scorer scorer;
     easr_scorer_reader live, again; /* For the searches, and for the judges. */
-    uint32_t n_frames;
-    int16_t bands_q8[EASR_FRAMES_PER_STEP * EASR_BANDS];
-    /* Steps not yet scored; while asleep, the pre-roll. Kernels read it a word at a time. */
-    _Alignas(EASR_ALIGNMENT) int8_t queue[EASR_QUEUE_STEPS][EASR_FEATURES];
-    uint64_t steps, next_scored;
-    uint32_t warm_up;                  /* Outputs to come that describe steps before the start, or before a sleep. */
-    int32_t sound_steps, speech_steps; /* The network may sleep when either of these has run out. */
+    /* It follows the hearing a frame at a time, and is `lag` frames behind. */
+    uint32_t lag, n_frames;
+    uint64_t steps, next_scored; /* While asleep, the steps between these two are the pre-roll. */
+    uint32_t warm_up;            /* Outputs to come that describe steps before the start, or before a sleep. */
+    int32_t unspoken;            /* Steps since the network last heard speech, up to the hangover. */
     bool asleep;
-    uint8_t decibels;    /* Of the last step. */
-    int32_t voice_level; /* The recent peak. */
-    uint32_t loud;       /* A bit for each recent step, newest lowest, that was sound at about the voice's level. */
+    uint32_t loud; /* A bit for each recent step, newest lowest. */
 } easr_first_pass;
 
-/* `pass` is NULL when the arena only counts. */
-void easr_first_pass_layout(easr_first_pass *pass, easr_arena *arena, const easr_bundle *bundle, uint32_t cpu);
+void easr_first_pass_layout(easr_first_pass *pass, easr_arena *arena, const easr_bundle *bundle,
+                            const easr_config *config);
 void easr_first_pass_reset(easr_first_pass *pass);
 
-/* Takes at most easr_mfcc_needed samples, and returns whether they completed a frame. */
-bool easr_first_pass_feed(easr_first_pass *pass, const int16_t *pcm, size_t n_samples, bool may_sleep);
+/* Whether the hearing's next step would take the place of one that is still to be scored. */
+static inline bool easr_first_pass_overrun(const easr_first_pass *pass) {
+    return pass->hearing.steps - pass->next_scored >= pass->hearing.queue_steps;
+}
+
+/* Moves on by one of the frames that it lags. If that ends a step, returns its note. */
+const easr_step_note *easr_first_pass_follow(easr_first_pass *pass, bool may_sleep);
 
 /* The steps of a batch are handed out one by one, and a batch begins only when all of its steps have been heard. */
 static inline bool easr_first_pass_waiting(const easr_first_pass *pass) {
     return !pass->asleep && pass->next_scored < pass->steps - pass->steps % EASR_BATCH;
 }
 
-/* Gives the costs of a waiting step, and its number. NULL while the network is warming up. */
+/* Runs the network towards the waiting step, while there is effort left. True once it has got there. */
+bool easr_first_pass_prepare(easr_first_pass *pass, int32_t *effort);
+/* Then gives the step's costs, and its number. NULL while the network is warming up. */
 int16_t *easr_first_pass_score(easr_first_pass *pass, uint64_t *step);
 
 /* Whether a step from `step` on was loud. */

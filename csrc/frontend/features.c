@@ -8,8 +8,8 @@ bool easr_feature_tables_valid(const easr_feature_tables *tables) {
     return easr_within(tables->peak_fall_q8, 0, INT16_MAX) && easr_within(tables->floor_rise_q8, 0, INT16_MAX);
 }
 
-void easr_features(const easr_mfcc_tables *mfcc, const easr_feature_tables *tables, easr_envelopes *envelopes,
-                   const int16_t *bands_q8, int32_t *sums_q8, int8_t *features) {
+void easr_features(const easr_kernels *kernels, const easr_mfcc_tables *mfcc, const easr_feature_tables *tables,
+                   easr_envelopes *envelopes, const int16_t *bands_q8, int32_t *sums_q8, int8_t *features) {
     int32_t wide_q8[EASR_FEATURES];
     int32_t *below_peak = wide_q8 + EASR_FRAMES_PER_STEP * EASR_CEPSTRA, *above_floor = below_peak + EASR_BANDS;
     memset(sums_q8, 0, EASR_BANDS * sizeof *sums_q8);
@@ -28,8 +28,5 @@ void easr_features(const easr_mfcc_tables *mfcc, const easr_feature_tables *tabl
         below_peak[band] = envelopes->peak_q8[band] - sums_q8[band];
         above_floor[band] = sums_q8[band] - envelopes->floor_q8[band];
     }
-    for (int i = 0; i < EASR_FEATURES; i++) {
-        int32_t centred = easr_clamp(wide_q8[i] - tables->mean_q8[i], -UINT16_MAX, UINT16_MAX);
-        features[i] = (int8_t)easr_clamp((centred * tables->gain_q16[i] + (1 << 15)) >> 16, -128, 127);
-    }
+    kernels->standardise(wide_q8, tables->mean_q8, tables->gain_q16, features, EASR_FEATURES);
 }

@@ -23,7 +23,7 @@ typedef struct {
 bool easr_feature_tables_valid(const easr_feature_tables *tables);
 
 /* `bands_q8` holds the step's frames, one after another. `sums_q8` receives each band's sum over them. */
-void easr_features(const easr_mfcc_tables *mfcc, const easr_feature_tables *tables, easr_envelopes *envelopes,
-                   const int16_t *bands_q8, int32_t *sums_q8, int8_t *features);
+void easr_features(const easr_kernels *kernels, const easr_mfcc_tables *mfcc, const easr_feature_tables *tables,
+                   easr_envelopes *envelopes, const int16_t *bands_q8, int32_t *sums_q8, int8_t *features);
 
 #endif

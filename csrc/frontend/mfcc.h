@@ -4,19 +4,13 @@
 
 #include "../kernels/kernels.h"
 
-#define EASR_HOP 160
-#define EASR_BANDS 40
 #define EASR_CEPSTRA 32
 
 typedef struct {
     easr_fft_tables fft;
     int32_t hop; /* EASR_HOP in a bundle. Training varies it, to change the tempo. */
     int32_t emphasis_q12;
-    int32_t floor_q8;
-    /* Band b rises over the bins from edge b to edge b + 1, and falls from there to edge b + 2. */
-    int16_t edge_bins[EASR_BANDS + 2];
-    int16_t rise_q12[EASR_BINS];
-    int16_t log2_q14[34]; /* log2(1 + k / 32), and one spare. */
+    easr_band_tables bands;
     int16_t dct_q13[EASR_CEPSTRA][EASR_BANDS];
 } easr_mfcc_tables;
 
@@ -25,11 +19,6 @@ typedef struct {
     const easr_kernels *kernels;
     size_t n_samples;
     int16_t samples[EASR_WINDOW + 1]; /* Pre-emphasis needs the one before the window. */
-    easr_complex_block data;
-    union {
-        easr_complex_block block;
-        uint64_t powers[EASR_BINS];
-    } scratch;
 } easr_mfcc;
 
 bool easr_mfcc_tables_valid(const easr_mfcc_tables *tables);
@@ -38,7 +27,11 @@ void easr_mfcc_init(easr_mfcc *mfcc, const easr_mfcc_tables *tables, const easr_
 /* The number of samples that completes the next frame. */
 static inline size_t easr_mfcc_needed(const easr_mfcc *mfcc) { return EASR_WINDOW + 1 - mfcc->n_samples; }
 
-/* Writes EASR_BANDS values of log2(power) for each frame that `pcm` completes, and returns the number of frames. */
+/* Takes at most that many. True if the frame is whole, and must be finished. */
+bool easr_mfcc_take(easr_mfcc *mfcc, const int16_t *pcm, size_t n_samples);
+/* Writes its EASR_BANDS values of log2(power), unless `bands_q8` is NULL, and begins the next. */
+void easr_mfcc_finish(easr_mfcc *mfcc, int16_t *bands_q8);
+/* Both, for any number of samples. Returns the number of frames written. */
 size_t easr_mfcc_feed(easr_mfcc *mfcc, const int16_t *pcm, size_t n_samples, int16_t *bands_q8);
 
 void easr_mfcc_cepstra(const easr_mfcc_tables *tables, const int16_t *bands_q8, int32_t *cepstra_q8);

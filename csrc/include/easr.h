@@ -29,7 +29,7 @@ extern "C" {
 #define EASR_CPU_AVX2 1
 #define EASR_CPU_NEON 2
 #define EASR_CPU_DOTPROD 4
-#define EASR_CPU_VNNI 8 /* With AVX-512 F, BW and VL. */
+#define EASR_CPU_VNNI 8 /* With AVX-512 F, BW, VL, CD and DQ. */
 
 typedef enum {
     EASR_OK = 0,

@@ -5,6 +5,7 @@
 #include "avx2_lanes.h"
 
 #include "lanewise.h"
+#include "x86.h"
 
 static inline lanes dot4(lanes unsigned_input, lanes weights) {
     return _mm256_madd_epi16(_mm256_maddubs_epi16(unsigned_input, weights), _mm256_set1_epi16(1));
@@ -33,7 +34,7 @@ static void multiply(const easr_matrix *matrix, const int8_t *inputs, int32_t *s
 }
 
 const easr_kernels *easr_kernels_avx2(void) {
-    static const easr_kernels kernels = KERNELS("avx2");
+    static const easr_kernels kernels = KERNELS("avx2", multiply);
     return &kernels;
 }
 #else

@@ -22,6 +22,10 @@ static inline lanes mul_q31(lanes a, lanes b) {
     return _mm256_blend_epi32(_mm256_srli_epi64(even, 31), _mm256_add_epi64(odd, odd), 0xAA);
 }
 
+static inline lanes weighed_pairs(const int16_t *pairs, int16_t first, int16_t second) {
+    return _mm256_madd_epi16(load(pairs), splat(second * 65536 + (uint16_t)first));
+}
+
 static inline void transpose(lanes rows[LANES]) {
     lanes pairs[LANES], fours[LANES];
     for (int i = 0; i < LANES; i += 2) {
@@ -37,10 +41,4 @@ static inline void transpose(lanes rows[LANES]) {
         rows[i] = _mm256_permute2x128_si256(fours[i], fours[i + 4], 0x20);
         rows[i + 4] = _mm256_permute2x128_si256(fours[i], fours[i + 4], 0x31);
     }
-}
-
-/* x86 multiplies by unsigned inputs only: add 128 to each, and take 128 times the row's sum off again. */
-static inline void make_unsigned(const int8_t *inputs, size_t count, int32_t *groups_of_four) {
-    for (size_t at = 0; at < count; at += 4 * LANES)
-        store(groups_of_four + at / 4, _mm256_xor_si256(load(inputs + at), _mm256_set1_epi8(-128)));
 }

@@ -32,7 +32,7 @@ static void multiply(const easr_matrix *matrix, const int8_t *inputs, int32_t *s
 }
 
 const easr_kernels *easr_kernels_dotprod(void) {
-    static const easr_kernels kernels = KERNELS("dotprod");
+    static const easr_kernels kernels = KERNELS("dotprod", multiply);
     return &kernels;
 }
 #else

@@ -5,6 +5,9 @@
 #include "../base.h"
 
 #define EASR_WINDOW 400
+#define EASR_HOP 160
+#define EASR_BANDS 40
+#define EASR_MAX_BAND_Q8 16383
 #define EASR_BINS 256 /* A real FFT of 512 points, done as a complex one of 16 by 16. */
 
 /* Weights lie in tiles of 16 rows. Each 64 bytes of a tile hold 4 columns of row 0, of row 1, and so on. */
@@ -16,6 +19,13 @@
 #define EASR_MAX_WEIGHT 63
 _Static_assert(2 * 255 * EASR_MAX_WEIGHT <= INT16_MAX && 4 * 128 * EASR_MAX_WEIGHT <= INT16_MAX, "no saturation");
 #define EASR_MAX_PEAK ((1 << 19) - 1)
+
+/* For arrays on the stack. On x86 a vector that straddles two cache lines costs twice as much. */
+#if defined(__x86_64__)
+#define EASR_ALIGNED _Alignas(64)
+#else
+#define EASR_ALIGNED _Alignas(8)
+#endif
 
 typedef struct {
     int32_t re[EASR_BINS], im[EASR_BINS];
@@ -29,6 +39,14 @@ typedef struct {
 } easr_fft_tables;
 
 typedef struct {
+    int32_t floor_q8;
+    /* Band b rises over the bins from edge b to edge b + 1, and falls from there to edge b + 2. */
+    int16_t edge_bins[EASR_BANDS + 2];
+    int16_t rise_q12[EASR_BINS];
+    int16_t log2_q14[34]; /* log2(1 + k / 32), and one spare. */
+} easr_band_tables;
+
+typedef struct {
     uint32_t rows, columns; /* Both are multiples of 16. */
     const int8_t *weights;
     const int32_t *row_sums; /* For CPUs that multiply by unsigned inputs only. */
@@ -36,14 +54,17 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    /* Takes out the mean of a window and pre-emphasises it, in Q12. `samples` has the one before the window too.
-     * Returns the left shift that brings the peak to 30 bits. */
-    int (*emphasise)(const int16_t *samples, int16_t emphasis_q12, easr_complex_block *out);
-    /* In: even samples in `re` and odd ones in `im`, below 2^30 once shifted left, then zeros.
-     * Out: bins 1 to 255 of the windowed spectrum, times 2^(shift - 7). */
-    void (*spectrum)(const easr_fft_tables *tables, int shift, easr_complex_block *data, easr_complex_block *scratch);
-    /* Of each bin over 256. */
-    void (*powers)(const easr_complex_block *bins, uint64_t *out);
+    /* How far each of EASR_HOP samples is from the one `lag` later, in all. The differences wrap at 16 bits. */
+    int32_t (*movement)(const int16_t *samples, size_t lag);
+    /* Takes out the mean of a window and pre-emphasises it. `samples` has the one before the window too. Gives bins 1
+     * to 255 of the windowed spectrum, times 2^(5 + shift), and returns the shift, which suits the window's peak. */
+    int (*spectrum)(const easr_fft_tables *tables, const int16_t *samples, int16_t emphasis_q12,
+                    easr_complex_block *bins);
+    /* log2 of the power in each band of those bins. */
+    void (*bands)(const easr_band_tables *tables, const easr_complex_block *bins, int shift, int16_t *bands_q8);
+    /* byte = clamp(value - mean, -65535, 65535) * gain / 2^16, rounded and saturated. Gains are below 2^15. */
+    void (*standardise)(const int32_t *values, const int32_t *means, const int32_t *gains_q16, int8_t *bytes,
+                        size_t count);
     /* The inputs of the steps lie end to end, as their sums do. */
     void (*multiply)(const easr_matrix *matrix, const int8_t *inputs, int32_t *sums);
     /* For each step: sum = clamp(sum + bias, floor, 2^23 - 1) * scale / 2^23, rounded down; floor >= -2^23. */

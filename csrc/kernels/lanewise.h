@@ -1,7 +1,8 @@
 /* The kernels that every instruction set builds from the same operations on LANES 32-bit integers.
  *
  * The including file defines `lanes`, LANES and: load, store, splat, reversed, add, sub (both wrap), shift_left,
- * lowest, highest, mul_q31 (the product over 2^31, rounded down) and transpose (LANES vectors, in place). */
+ * lowest, highest, mul_q31 (the product over 2^31, rounded down), transpose (LANES vectors, in place) and
+ * weighed_pairs (of int16 in a row, the first of each pair times one weight plus the second times another). */
 
 typedef struct {
     lanes re, im;
@@ -89,16 +90,44 @@ static void untangle(const easr_fft_tables *tables, const easr_complex_block *in
     }
 }
 
+/* Even samples go to `re` and odd ones to `im`, in Q12. Returns the left shift that brings their peak to 30 bits. */
+static int emphasise(const int16_t *restrict samples, int16_t emphasis_q12, easr_complex_block *restrict out) {
+    int32_t total = 0;
+    for (int n = 1; n <= EASR_WINDOW; n++) total += samples[n];
+    int32_t rest = 4096 - emphasis_q12;
+    int32_t offset = total / EASR_WINDOW * rest + total % EASR_WINDOW * rest / EASR_WINDOW;
+    lanes sizes = splat(1);
+    /* The last vector overlaps the one before it, unless the window is whole vectors. */
+    for (int next = 0; next < EASR_WINDOW / 2; next += LANES) {
+        int n = easr_min(next, EASR_WINDOW / 2 - LANES);
+        lanes even = sub(weighed_pairs(samples + 2 * n, (int16_t)-emphasis_q12, 4096), splat(offset));
+        lanes odd = sub(weighed_pairs(samples + 2 * n + 1, (int16_t)-emphasis_q12, 4096), splat(offset));
+        store(out->re + n, even);
+        store(out->im + n, odd);
+        sizes = highest(sizes, highest(highest(even, sub(splat(-1), even)), highest(odd, sub(splat(-1), odd))));
+    }
+    int32_t peaks[LANES], peak = 0;
+    store(peaks, sizes);
+    for (int i = 0; i < LANES; i++) peak |= peaks[i];
+    for (int n = EASR_WINDOW / 2; n < EASR_BINS; n++) out->re[n] = out->im[n] = 0;
+    return 30 - easr_bit_length((uint32_t)peak);
+}
+
 /* Windowed samples are below 2^22 and the window sums to 200, so no stage passes 2 * 200 * 2^22 < 2^31. */
-static void spectrum(const easr_fft_tables *tables, int shift, easr_complex_block *data, easr_complex_block *scratch) {
+static int spectrum(const easr_fft_tables *tables, const int16_t *samples, int16_t emphasis_q12,
+                    easr_complex_block *data) {
+    EASR_ALIGNED easr_complex_block scratch;
+    int shift = emphasise(samples, emphasis_q12, data);
+    /* The last vector may reach past the window, where the samples are zeros. */
     for (int n = 0; n < EASR_WINDOW / 2; n += LANES) {
         store(data->re + n, mul_q31(shift_left(load(data->re + n), shift), load(tables->window_even_q23 + n)));
         store(data->im + n, mul_q31(shift_left(load(data->im + n), shift), load(tables->window_odd_q23 + n)));
     }
-    fft_columns(tables, data, scratch);
-    rotate_and_transpose(tables, data, scratch);
-    fft_columns(tables, scratch, data);
-    untangle(tables, scratch, data);
+    fft_columns(tables, data, &scratch);
+    rotate_and_transpose(tables, data, &scratch);
+    fft_columns(tables, &scratch, data);
+    untangle(tables, &scratch, data);
+    return shift;
 }
 
 static void rescale(int32_t *restrict sums, const int32_t *biases, const int32_t *scales, int32_t floor, size_t rows) {
@@ -116,26 +145,56 @@ static void rescale(int32_t *restrict sums, const int32_t *biases, const int32_t
 
 /* These are plain C, here so that the compiler may vectorise them with the including file's instructions. */
 
-static int emphasise(const int16_t *restrict samples, int16_t emphasis_q12, easr_complex_block *restrict out) {
-    int32_t total = 0, magnitudes = 1;
-    for (int n = 1; n <= EASR_WINDOW; n++) total += samples[n];
-    int32_t rest = 4096 - emphasis_q12;
-    int32_t offset = total / EASR_WINDOW * rest + total % EASR_WINDOW * rest / EASR_WINDOW;
-    for (int n = 0; n < EASR_WINDOW / 2; n++) {
-        int32_t even = samples[2 * n + 1] * 4096 - samples[2 * n] * emphasis_q12 - offset;
-        int32_t odd = samples[2 * n + 2] * 4096 - samples[2 * n + 1] * emphasis_q12 - offset;
-        out->re[n] = even;
-        out->im[n] = odd;
-        magnitudes |= (even ^ (even >> 31)) | (odd ^ (odd >> 31));
-    }
-    for (int n = EASR_WINDOW / 2; n < EASR_BINS; n++) out->re[n] = out->im[n] = 0;
-    return 30 - easr_bit_length((uint32_t)magnitudes);
+static inline uint64_t power_of(const easr_complex_block *bins, int bin) {
+    int32_t re = bins->re[bin] >> 8, im = bins->im[bin] >> 8;
+    return (uint64_t)((int64_t)re * re + (int64_t)im * im);
 }
 
-static void powers(const easr_complex_block *restrict bins, uint64_t *restrict out) {
-    for (int bin = 0; bin < EASR_BINS; bin++) {
-        int32_t re = bins->re[bin] >> 8, im = bins->im[bin] >> 8;
-        out[bin] = (uint64_t)((int64_t)re * re + (int64_t)im * im);
+/* A bin has 5 + shift fraction bits, and loses 8 to fit its square. The filter's weight adds 12. */
+static inline int band_fraction_bits(int shift) { return 2 * (shift - 3) + 12; }
+
+#ifndef OWN_BANDS
+static int16_t log_band(const easr_band_tables *tables, uint64_t power, int fraction_bits) {
+    if (!power) return (int16_t)tables->floor_q8;
+    int length = easr_bit_length(power);
+    uint32_t mantissa = (uint32_t)((power << (64 - length)) >> 48);
+    const int16_t *pair = tables->log2_q14 + (mantissa >> 10 & 31);
+    int32_t fraction_q14 = pair[0] + (((pair[1] - pair[0]) * (int32_t)(mantissa & 1023)) >> 10);
+    int32_t log_q8 = (length - 1 - fraction_bits) * 256 + ((fraction_q14 + 32) >> 6);
+    return (int16_t)easr_clamp(log_q8, tables->floor_q8, EASR_MAX_BAND_Q8);
+}
+
+static void bands(const easr_band_tables *tables, const easr_complex_block *bins, int shift, int16_t *bands_q8) {
+    EASR_ALIGNED uint64_t powers[EASR_BINS];
+    for (int bin = 0; bin < EASR_BINS; bin++) powers[bin] = power_of(bins, bin);
+    uint64_t risen = 0;
+    for (int edge = 0, bin = tables->edge_bins[0]; edge <= EASR_BANDS; edge++) {
+        uint64_t whole = 0, rising = 0;
+        /* A band has a few bins. Written with a test in it, the loop is not vectorised, which would cost more. */
+        for (; bin != tables->edge_bins[edge + 1] && bin < EASR_BINS; bin++) {
+            whole += powers[bin];
+            rising += powers[bin] * (uint16_t)tables->rise_q12[bin];
+        }
+        if (edge) bands_q8[edge - 1] = log_band(tables, risen + whole * 4096 - rising, band_fraction_bits(shift));
+        risen = rising;
+    }
+}
+#endif
+
+static int32_t movement(const int16_t *samples, size_t lag) {
+    int32_t total = 0;
+    for (size_t n = 0; n < EASR_HOP; n++) {
+        int16_t step = (int16_t)(samples[n + lag] - samples[n]);
+        total += step < 0 ? -step : step;
+    }
+    return total;
+}
+
+static void standardise(const int32_t *restrict values, const int32_t *restrict means,
+                        const int32_t *restrict gains_q16, int8_t *restrict bytes, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        int32_t centred = easr_clamp(values[i] - means[i], -UINT16_MAX, UINT16_MAX);
+        bytes[i] = (int8_t)easr_clamp((centred * gains_q16[i] + (1 << 15)) >> 16, -128, 127);
     }
 }
 
@@ -193,6 +252,9 @@ static int32_t shares(const int32_t *restrict log2s_q10, size_t count, int8_t *r
     return total;
 }
 
-/* The including file adds `multiply`. */
-#define KERNELS(name)                                                                                                  \
-    { name, emphasise, spectrum, powers, multiply, rescale, narrow, behind_best, accumulate, quantise, gelu, shares }
+/* The including file adds the multiplying kernel, and `bands` if it has defined OWN_BANDS. */
+#define KERNELS(name, multiply)                                                                                        \
+    {                                                                                                                  \
+        name, movement, spectrum, bands, standardise, multiply, rescale, narrow, behind_best, accumulate, quantise,    \
+            gelu, shares                                                                                               \
+    }

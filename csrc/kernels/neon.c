@@ -90,7 +90,7 @@ static void multiply(const easr_matrix *matrix, const int8_t *inputs, int32_t *s
 }
 
 const easr_kernels *easr_kernels_neon(void) {
-    static const easr_kernels kernels = KERNELS("neon");
+    static const easr_kernels kernels = KERNELS("neon", multiply);
     return &kernels;
 }
 #else

@@ -28,6 +28,11 @@ static inline lanes reversed(lanes value) {
     return vextq_s32(swapped, swapped, 2);
 }
 
+static inline lanes weighed_pairs(const int16_t *pairs, int16_t first, int16_t second) {
+    int16x4x2_t apart = vld2_s16(pairs);
+    return vmlal_n_s16(vmull_n_s16(apart.val[0], first), apart.val[1], second);
+}
+
 static inline void transpose(lanes rows[LANES]) {
     int32x4x2_t even = vzipq_s32(rows[0], rows[2]), odd = vzipq_s32(rows[1], rows[3]);
     int32x4x2_t left = vzipq_s32(even.val[0], odd.val[0]), right = vzipq_s32(even.val[1], odd.val[1]);

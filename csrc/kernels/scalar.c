@@ -19,6 +19,17 @@ static void multiply(const easr_matrix *matrix, const int8_t *inputs, int32_t *s
 }
 
 const easr_kernels *easr_kernels_scalar(void) {
-    static const easr_kernels kernels = KERNELS("scalar");
+    static const easr_kernels kernels = KERNELS("scalar", multiply);
     return &kernels;
 }
+
+#if defined(__ARM_FEATURE_SIMD32) && defined(__GNUC__)
+#include "dsp.h"
+
+const easr_kernels *easr_kernels_dsp(void) {
+    static const easr_kernels kernels = KERNELS("dsp", multiply_packed);
+    return &kernels;
+}
+#else
+const easr_kernels *easr_kernels_dsp(void) { return NULL; }
+#endif

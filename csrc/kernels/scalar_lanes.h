@@ -12,4 +12,7 @@ static inline lanes shift_left(lanes value, int bits) { return (lanes)((uint32_t
 static inline lanes lowest(lanes a, lanes b) { return easr_min(a, b); }
 static inline lanes highest(lanes a, lanes b) { return easr_max(a, b); }
 static inline lanes mul_q31(lanes a, lanes b) { return (lanes)(((int64_t)a * b) >> 31); }
+static inline lanes weighed_pairs(const int16_t *pairs, int16_t first, int16_t second) {
+    return pairs[0] * first + pairs[1] * second;
+}
 static inline void transpose(lanes rows[LANES]) { (void)rows; }

@@ -39,9 +39,10 @@ uint32_t easr_score(const easr_bundle *bundle, uint32_t cpu, void *memory, const
     for (uint32_t first = 0; first < n_steps; first += EASR_BATCH) {
         uint32_t filled = 0, unready = first < look_ahead ? look_ahead - first : 0;
         for (; filled < EASR_BATCH && first + filled < n_steps; filled++, bands_q8 += EASR_FRAMES_PER_STEP * EASR_BANDS)
-            easr_features(section(bundle, EASR_SECTION_MFCC), section(bundle, EASR_SECTION_FEATURES), &envelopes,
-                          bands_q8, sums_q8, features + filled * EASR_FEATURES);
-        easr_scorer_run(&scorer, features, first - look_ahead, unready);
+            easr_features(scorer.network.kernels, section(bundle, EASR_SECTION_MFCC),
+                          section(bundle, EASR_SECTION_FEATURES), &envelopes, bands_q8, sums_q8,
+                          features + filled * EASR_FEATURES);
+        easr_scorer_run(&scorer, features, first - look_ahead, unready, &(int32_t){EASR_ANY_EFFORT});
         for (uint32_t i = unready; i < filled; i++)
             memcpy(costs + columns * count++, model->next(model, NULL), columns * sizeof *costs);
     }

@@ -25,7 +25,7 @@ def test_the_features_equal_their_twin(inputs):
     pointers = ffi.cast("void *", mfcc.pointer), ffi.cast("void *", tables.pointer), envelopes
     for step, row in enumerate(expected):
         frames, out = ffi.from_buffer("int16_t[]", bands[step * FRAMES_PER_STEP :]), ffi.new("int8_t[]", FEATURES)
-        lib.easr_features(*pointers, frames, ffi.new("int32_t[]", BANDS), out)
+        lib.easr_features(lib.easr_kernels_for(0), *pointers, frames, ffi.new("int32_t[]", BANDS), out)
         assert list(out) == row.tolist()
 
 

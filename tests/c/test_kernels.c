@@ -71,13 +71,15 @@ static void check_front_end(const easr_kernels *kernels, const easr_mfcc_tables 
         int kinds[] = {square, noise, noise >> round % 17, n == round ? INT16_MAX : INT16_MIN};
         pcm[n] = (int16_t)kinds[round % 4];
     }
-    static easr_mfcc mfcc[2];
+    static easr_complex_block bins[2];
+    int shifts[2];
     for (int i = 0; i < 2; i++) {
-        easr_mfcc_init(&mfcc[i], tables, i ? kernels : easr_kernels_scalar());
-        CHECK(easr_mfcc_feed(&mfcc[i], pcm, SAMPLES, bands[i]) == 1);
+        const easr_kernels *set = i ? kernels : easr_kernels_scalar();
+        shifts[i] = set->spectrum(&tables->fft, pcm, (int16_t)tables->emphasis_q12, &bins[i]);
+        set->bands(&tables->bands, &bins[i], shifts[i], bands[i]);
     }
+    CHECK(shifts[0] == shifts[1] && memcmp(&bins[0], &bins[1], sizeof bins[0]) == 0);
     CHECK(memcmp(bands[0], bands[1], sizeof bands[0]) == 0);
-    CHECK(memcmp(&mfcc[0].data, &mfcc[1].data, sizeof mfcc[0].data) == 0);
 }
 
 int main(int count, char **arguments) {

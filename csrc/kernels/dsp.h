@@ -1,12 +1,5 @@
-/* The packed 16-bit multiplies of ARMv6 and of Cortex-M4 and M7. Built wherever the compiler's target has them. */
-#include "kernels.h"
-
-#if defined(__ARM_FEATURE_SIMD32) && defined(__GNUC__)
+/* The packed 16-bit multiplies of ARMv6 and of Cortex-M4 and M7. The other kernels there are the scalar ones. */
 #include <arm_acle.h>
-
-#include "scalar_lanes.h"
-
-#include "lanewise.h"
 
 /* Bytes 0 and 2, and bytes 1 and 3, each widened to 16 bits. */
 typedef struct {
@@ -25,7 +18,7 @@ static inline int32_t dot4(halves a, halves b, int32_t total) {
 }
 
 /* Two rows by two steps is all that the registers hold. */
-static void multiply(const easr_matrix *matrix, const int8_t *inputs, int32_t *sums) {
+static void multiply_packed(const easr_matrix *matrix, const int8_t *inputs, int32_t *sums) {
     halves wide[EASR_MAX_COLUMNS / 4][EASR_BATCH];
     uint32_t rows = matrix->rows, columns = matrix->columns;
     for (uint32_t column = 0; column < columns; column += 4)
@@ -44,11 +37,3 @@ static void multiply(const easr_matrix *matrix, const int8_t *inputs, int32_t *s
         for (uint32_t i = 0; i < 2; i++) sums[row + i] = totals[i][0], sums[rows + row + i] = totals[i][1];
     }
 }
-
-const easr_kernels *easr_kernels_dsp(void) {
-    static const easr_kernels kernels = KERNELS("dsp");
-    return &kernels;
-}
-#else
-const easr_kernels *easr_kernels_dsp(void) { return NULL; }
-#endif
