@@ -17,7 +17,7 @@ from edge_asr.config.file import load_config
 from edge_asr.formats.matrices import read_matrices
 from edge_asr.toolkit import Acoustics, Decoder, Graph, Options
 from edge_asr.toolkit.exchange import as_fst
-from edge_asr.toolkit.staged_graph import StagedGraph as Language
+from edge_asr.toolkit.staged_graph import StagedGraph
 from tests.toolkit.kaldi import tool, write_system
 
 from .recordings import Pcm, noisy_orders
@@ -67,7 +67,7 @@ def _beside_kaldi(config: Path, clips: list[Pcm], folder: Path) -> Targets:
 
 
 def _optimisations(config: Path, clips: list[Pcm]) -> None:
-    language, acoustics = Language.of_config(load_config(config)), Acoustics(open_bundle(load_config(config)))
+    language, acoustics = StagedGraph.of_config(load_config(config)), Acoustics(open_bundle(load_config(config)))
     model = language.lexicon.model
     phones = phone_graph(language.graph, language.lexicon)
     costs = list(map(acoustics.costs, clips))

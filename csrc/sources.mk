@@ -1,5 +1,6 @@
 # The one list of sources, read by the Makefile and CMakeLists.txt beside it, and by setup.py.
 SOURCES += kernels/select.c kernels/scalar.c kernels/avx2.c kernels/vnni.c kernels/neon.c kernels/dotprod.c
+SOURCES += kernels/helium.c
 SOURCES += frontend/mfcc.c frontend/features.c frontend/silence.c
 SOURCES += acoustic/network.c acoustic/costs.c acoustic/scorer.c
 SOURCES += search/graph.c search/tokens.c search/history.c search/decoder.c

@@ -73,7 +73,7 @@ def doubtful(folder):
     return files(folder, COMMANDS + "sensitivity: 0", scene(0.5, "stop", 1.2, hiss=3000))
 
 
-@pytest.mark.parametrize("target", [one for one in EMULATED if one.id != "Cortex-M7"])
+@pytest.mark.parametrize("target", [one for one in EMULATED if not one.values[0].memory])
 def test_a_second_look_is_identical_on_every_cpu(target, tmp_path):
     inputs = (*doubtful(tmp_path), 4001, MODEL_FOLDER / SECOND_LOOK)
     expected = execute(HOST, "print_events", *inputs)

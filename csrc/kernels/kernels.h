@@ -52,6 +52,11 @@ typedef struct {
     const int32_t *row_sums; /* For CPUs that multiply by unsigned inputs only. */
 } easr_matrix;
 
+/* Its first four weights. Each next four lie 64 bytes further on. */
+static inline const int8_t *easr_row_of(const easr_matrix *matrix, size_t row) {
+    return matrix->weights + (row - row % EASR_TILE_ROWS) * matrix->columns + row % EASR_TILE_ROWS * 4;
+}
+
 typedef struct {
     const char *name;
     /* How far each of EASR_HOP samples is from the one `lag` later, in all. The differences wrap at 16 bits. */
@@ -69,9 +74,9 @@ typedef struct {
     void (*multiply)(const easr_matrix *matrix, const int8_t *inputs, int32_t *sums);
     /* For each step: sum = clamp(sum + bias, floor, 2^23 - 1) * scale / 2^23, rounded down; floor >= -2^23. */
     void (*rescale)(int32_t *sums, const int32_t *biases, const int32_t *scales, int32_t floor, size_t rows);
-    /* byte = (sum + byte * skip + offset) / 1024, rounded down and saturated. */
+    /* byte = (sum + byte * skip + offset) / 1024, rounded down and saturated. `count` is whole tiles. */
     void (*narrow)(const int32_t *sums_q10, int32_t skip_q10, int32_t offset_q10, int8_t *bytes, size_t count);
-    /* How far each score is behind the best, as a cost, up to `ceiling`. */
+    /* How far each score is behind the best, as a cost, up to `ceiling`. `count` is whole tiles. */
     void (*behind_best)(const int32_t *scores_q12, size_t count, int32_t ceiling, int16_t *costs);
     /* total += sum * scale * peak / 2^41, held to 2^23 either way. Sums are below 2^22, and `count` is whole tiles. */
     void (*accumulate)(const int32_t *sums, const int32_t *scales, int32_t peak, int32_t *totals, size_t count);
@@ -89,6 +94,7 @@ const easr_kernels *easr_kernels_for(uint32_t cpu);
 /* Each gives NULL where its file was built without the instruction set. */
 const easr_kernels *easr_kernels_scalar(void);
 const easr_kernels *easr_kernels_dsp(void);
+const easr_kernels *easr_kernels_helium(void);
 const easr_kernels *easr_kernels_avx2(void);
 const easr_kernels *easr_kernels_vnni(void);
 const easr_kernels *easr_kernels_neon(void);

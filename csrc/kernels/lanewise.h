@@ -198,6 +198,7 @@ static void standardise(const int32_t *restrict values, const int32_t *restrict 
     }
 }
 
+#ifndef OWN_NARROWING
 static void behind_best(const int32_t *restrict scores_q12, size_t count, int32_t ceiling, int16_t *restrict costs) {
     int32_t best = INT32_MIN;
     for (size_t i = 0; i < count; i++) best = easr_max(best, scores_q12[i]);
@@ -209,6 +210,7 @@ static void narrow(const int32_t *restrict sums_q10, int32_t skip_q10, int32_t o
     for (size_t i = 0; i < count; i++)
         bytes[i] = (int8_t)easr_clamp((sums_q10[i] + bytes[i] * skip_q10 + offset_q10) >> 10, -128, 127);
 }
+#endif
 
 /* The rest serve the second look. */
 
@@ -252,7 +254,7 @@ static int32_t shares(const int32_t *restrict log2s_q10, size_t count, int8_t *r
     return total;
 }
 
-/* The including file adds the multiplying kernel, and `bands` if it has defined OWN_BANDS. */
+/* The including file adds the multiplying kernel, and those that it has called its OWN. */
 #define KERNELS(name, multiply)                                                                                        \
     {                                                                                                                  \
         name, movement, spectrum, bands, standardise, multiply, rescale, narrow, behind_best, accumulate, quantise,    \

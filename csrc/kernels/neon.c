@@ -75,7 +75,7 @@ static void multiply(const easr_matrix *matrix, const int8_t *inputs, int32_t *s
     _Alignas(16) int8_t spread[EASR_BATCH * EASR_MAX_COLUMNS * REPEATS];
     const int8_t *end = spread_out(inputs, columns, spread);
     for (size_t row = 0; row < rows; row += 4) {
-        const int8_t *weights = matrix->weights + (row - row % EASR_TILE_ROWS) * columns + row % EASR_TILE_ROWS * 4;
+        const int8_t *weights = easr_row_of(matrix, row);
         /* Not an array, which GCC would keep in memory on 32-bit ARM. */
         lanes upper = splat(0), lower = upper, next_upper = upper, next_lower = upper;
         for (const int8_t *input = spread; input < end; weights += 256) {

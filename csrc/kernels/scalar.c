@@ -23,7 +23,7 @@ const easr_kernels *easr_kernels_scalar(void) {
     return &kernels;
 }
 
-#if defined(__ARM_FEATURE_SIMD32) && defined(__GNUC__)
+#if defined(__ARM_FEATURE_SIMD32) && defined(__GNUC__) && defined(__ARMEL__)
 #include "dsp.h"
 
 const easr_kernels *easr_kernels_dsp(void) {

@@ -42,6 +42,25 @@ static void check_rescale_and_narrow(const easr_kernels *kernels) {
     }
 }
 
+static void check_standardise_and_behind_best(const easr_kernels *kernels) {
+    enum { COUNT = 48 };
+    int32_t values[COUNT], means[COUNT], gains[COUNT], best = INT32_MIN, ceiling = random_between(1, 4096);
+    int8_t bytes[COUNT];
+    int16_t costs[COUNT];
+    for (int i = 0, bits = random_between(0, 12); i < COUNT; i++) {
+        best = easr_max(best, values[i] = random_between(-(1 << 19), 1 << 19) >> bits);
+        means[i] = random_between(-(1 << 18), 1 << 18) >> bits;
+        gains[i] = random_between(0, INT16_MAX) >> random_between(0, 8);
+    }
+    kernels->standardise(values, means, gains, bytes, COUNT);
+    kernels->behind_best(values, COUNT, ceiling, costs);
+    for (int i = 0; i < COUNT; i++) {
+        CHECK(bytes[i] ==
+              easr_clamp((easr_clamp(values[i] - means[i], -65535, 65535) * gains[i] + 32768) >> 16, -128, 127));
+        CHECK(costs[i] == easr_min((best >> 6) - (values[i] >> 6), ceiling));
+    }
+}
+
 static void check_encoder_kernels(const easr_kernels *kernels) {
     enum { COUNT = 48 };
     const easr_kernels *both[] = {easr_kernels_scalar(), kernels};
@@ -78,6 +97,7 @@ static void check_front_end(const easr_kernels *kernels, const easr_mfcc_tables 
         shifts[i] = set->spectrum(&tables->fft, pcm, (int16_t)tables->emphasis_q12, &bins[i]);
         set->bands(&tables->bands, &bins[i], shifts[i], bands[i]);
     }
+    CHECK(kernels->movement(pcm, round % 9) == easr_kernels_scalar()->movement(pcm, round % 9));
     CHECK(shifts[0] == shifts[1] && memcmp(&bins[0], &bins[1], sizeof bins[0]) == 0);
     CHECK(memcmp(bands[0], bands[1], sizeof bands[0]) == 0);
 }
@@ -88,10 +108,11 @@ int main(int count, char **arguments) {
     CHECK(count == 2);
     void *bytes = read_file(arguments[1], &size);
     CHECK(easr_bundle_open(&bundle, bytes, size) == EASR_OK);
-    const uint32_t flags[] = {0, 0, EASR_CPU_AVX2, EASR_CPU_VNNI, EASR_CPU_NEON, EASR_CPU_DOTPROD};
-    const easr_kernels *(*const sets[])(void) = {easr_kernels_scalar, easr_kernels_dsp,  easr_kernels_avx2,
-                                                 easr_kernels_vnni,   easr_kernels_neon, easr_kernels_dotprod};
-    for (int i = 0; i < 6; i++) {
+    const uint32_t flags[] = {0, 0, 0, EASR_CPU_AVX2, EASR_CPU_VNNI, EASR_CPU_NEON, EASR_CPU_DOTPROD};
+    const easr_kernels *(*const sets[])(void) = {easr_kernels_scalar, easr_kernels_dsp,  easr_kernels_helium,
+                                                 easr_kernels_avx2,   easr_kernels_vnni, easr_kernels_neon,
+                                                 easr_kernels_dotprod};
+    for (size_t i = 0; i < sizeof flags / sizeof *flags; i++) {
         const easr_kernels *kernels = flags[i] & ~easr_host_cpu() ? NULL : sets[i]();
         if (!kernels) continue;
         for (uint32_t columns = 16; columns <= 144; columns += 16)
@@ -101,6 +122,7 @@ int main(int count, char **arguments) {
                            signs & 2 ? 127 : -128);
         for (int round = 0; round < 400; round++) {
             check_rescale_and_narrow(kernels);
+            check_standardise_and_behind_best(kernels);
             check_encoder_kernels(kernels);
             check_front_end(kernels, (const void *)easr_bundle_section(&bundle, EASR_SECTION_MFCC).bytes, round);
         }

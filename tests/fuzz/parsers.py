@@ -14,6 +14,7 @@ from edge_asr.formats import arpa, htk, matrices, openfst, slf, transcripts
 from edge_asr.formats.dictionary import read_dictionary
 from edge_asr.formats.htk_models import ModelSet, read_definitions
 from edge_asr.formats.kaldi_lattice import read_kaldi_lattices, text_kaldi_lattice
+from edge_asr.lang.en.sounds import PHONES
 from edge_asr.toolkit import Decoder, Graph, Options
 from edge_asr.toolkit.exchange import from_fst
 from edge_asr.toolkit.graph_facts import drawing, graph_facts
@@ -87,7 +88,7 @@ def graphs(content):
     fst = openfst.read_fst(content, "")
     graph_facts(fst), drawing(fst), openfst.text_fst(fst), openfst.binary_fst(fst, "vector")
     with suppress(EdgeAsrError):
-        optimised(from_fst(fst, ("G", "LG", "CLG")[len(content) % 3], ""))
+        optimised(from_fst(fst, ("G", "LG", "CLG")[len(content) % 3], "", PHONES))
     graph = Graph.from_fst(fst, "")
     decoding = Decoder(graph, Options(lattice_beam=9, max_links=200)).decode(np.zeros((5, graph.n_columns)))
     decoding.nbest(3, "meaning"), word_lattice(decoding, "")
