@@ -68,8 +68,7 @@ class Recognizer:
         """From a YAML file, which is compiled or found in the cache, or from a bundle."""
         config = path if isinstance(path, Config) else load_config(Path(path))
         bundle = open_bundle(config)
-        sensitivity = config.sensitivity(bundle.phrases + bundle.intents)
-        made = cls(bundle, mode=mode, skip_silence=skip_silence, sensitivity=sensitivity, nbest=nbest)
+        made = cls(bundle, mode=mode, skip_silence=skip_silence, sensitivity=config.sensitivity(bundle), nbest=nbest)
         made._device, made._channel = config.device, config.channel
         return made
 

@@ -48,28 +48,20 @@ class Microphone(NamedTuple):
         return f"audio: {{device: {json.dumps(self.choice, ensure_ascii=False)}}}"
 
 
+def _choice(sounddevice: Any, name: str) -> str:
+    """Without the card's number if that is enough, since the number can change at a reboot."""
+    short = re.sub(r" \(hw:\d+,\d+\)$", "", name)
+    with suppress(ValueError):
+        if sounddevice.query_devices(short, "input")["name"] == name:
+            return short
+    return name
+
+
 def microphones() -> list[Microphone]:
+    found = []
     with portaudio() as sounddevice:
-        return _listed(sounddevice)
-
-
-def _listed(sounddevice: Any) -> list[Microphone]:
-    def choice(name: str) -> str:
-        """Without the card's number if that is enough, since the number can change at a reboot."""
-        short = re.sub(r" \(hw:\d+,\d+\)$", "", name)
-        try:
-            return short if sounddevice.query_devices(short, "input")["name"] == name else name
-        except ValueError:
-            return name
-
-    return [
-        Microphone(
-            one["name"],
-            choice(one["name"]),
-            one["max_input_channels"],
-            round(one["default_samplerate"]),
-            one["index"] == sounddevice.default.device[0],
-        )
-        for one in sounddevice.query_devices()
-        if one["max_input_channels"]
-    ]
+        for one in (one for one in sounddevice.query_devices() if one["max_input_channels"]):
+            name, channels, rate = one["name"], one["max_input_channels"], round(one["default_samplerate"])
+            default = one["index"] == sounddevice.default.device[0]
+            found.append(Microphone(name, _choice(sounddevice, name), channels, rate, default))
+    return found

@@ -38,11 +38,7 @@ def run(options: Namespace) -> int:
         tests["hearing commands"] = (Recognizer(bundle, mode="always"), speech)
     for name, (recognizer, pcm) in tests.items():
         load, worst = speed.cost(recognizer, pcm, options.seconds)
-        figures = {
-            "event": "bench",
-            "test": name,
-            "percent_of_a_core": round(100 * load, 3),
-            "worst_call_ms": round(1000 * worst, 3),
-        }
-        show(figures, [f"  {name:18}{load:8.3%} of one core; the worst call on 32 ms took {1000 * worst:.2f} ms"])
+        figures = {"percent_of_a_core": round(100 * load, 3), "worst_call_ms": round(1000 * worst, 3)}
+        line = f"  {name:18}{load:8.3%} of one core; the worst call on 32 ms took {1000 * worst:.2f} ms"
+        show({"event": "bench", "test": name, **figures}, [line])
     return DONE

@@ -4,7 +4,6 @@ Validate a configuration, and try typed sentences.
 Help: first steps, 3
 """
 
-import random
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from ..binding.bundle import Bundle
 from ..bundle_cache import recipe_of
 from ..config.file import Config
-from ..config.grammar import Grammar
+from ..config.grammar import AnyList, Grammar
 from ..daemon.home_assistant import fresh_names
 from ..daemon.settings import read_settings
 from ..events import Meaning
@@ -27,32 +26,24 @@ if TYPE_CHECKING:
 SAMPLED_INTENTS, SAMPLES_EACH = 30, 2
 
 
-def _counts(grammar: Grammar) -> dict[str, Any]:
-    blocks = [block for blocks in grammar.intents.values() for block in blocks]
-    lists = {name: entries for block in blocks for name, entries in block.scope.lists.items()}
-    sizes = {
-        name: len(entries) if isinstance(entries, list) else getattr(entries, "name", type(entries).__name__.lower())
-        for name, entries in lists.items()
-    }
-    return {"templates": sum(len(block.sentences) for block in blocks), "lists": sizes}
+def _size(entries: AnyList) -> int | str:
+    return len(entries) if isinstance(entries, list) else getattr(entries, "name", type(entries).__name__.lower())
 
 
 def _compiled(config: Config) -> tuple[Bundle, dict[str, Any]]:
     from ..compiler.build import compile_recipe
     from ..diagnosis.pitfalls import pitfalls  # A bundle is checked without the compiler.
-    from ..diagnosis.typed import samples
+    from ..diagnosis.typed import samples_by_intent
 
-    compiled, rng = compile_recipe(recipe := recipe_of(config)), random.Random(0)
+    compiled = compile_recipe(recipe := recipe_of(config))
     bundle, sentences = Bundle(compiled.bundle), compiled.sentences
-    sampled = list(enumerate(bundle.intents))[:SAMPLED_INTENTS]
     return bundle, {
-        **_counts(recipe.grammar),
+        "templates": sum(len(block.sentences) for block in recipe.grammar.blocks),
+        "lists": {name: _size(entries) for name, entries in recipe.grammar.lists.items()},
         "words": compiled.n_words,
         "states": compiled.n_states,
         "arcs": compiled.n_arcs,
-        "samples": {
-            name: samples(sentences.commands, n, SAMPLES_EACH, rng) for n, name in sampled if sentences.commands
-        },
+        "samples": samples_by_intent(sentences.commands, bundle.intents[:SAMPLED_INTENTS], SAMPLES_EACH),
         "guesses": {word: sentences.lexicon.spelt(word) for word in sentences.guesses},
         "warnings": list(pitfalls(sentences, bundle.phrases, bundle.intents)),
     }
@@ -82,9 +73,8 @@ def _try(text: str, sentences: "Sentences", grammar: Grammar) -> bool:
     from ..diagnosis.typed import understand
 
     words, vocabulary, row = text.split(), Vocabulary(sentences.lexicon), {"event": "text", "text": text}
-    for size in range(len(words), 0, -1) if sentences.wake else ():
-        assert sentences.wake
-        woken = understand(sentences.wake, " ".join(words[:size]), vocabulary, list(grammar.wake))
+    for size in range(len(words), 0, -1):
+        woken = sentences.wake and understand(sentences.wake, " ".join(words[:size]), vocabulary, list(grammar.wake))
         if isinstance(woken, Meaning):
             row["phrase"], words = woken.intent, words[size:]
             break

@@ -16,8 +16,6 @@ def run(options: Namespace) -> int:
         raise AudioError(f"{NO_MICROPHONE}; `edge-asr doctor` looks for the cause")
     for one in found:
         row = {"event": "device", **one._asdict(), "line": one.line}
-        show(
-            row,
-            [f"{one.name}{' (the default)' * one.default}: {one.channels} channels, {one.rate} Hz", f"  {one.line}"],
-        )
+        line = f"{one.name}{' (the default)' * one.default}: {one.channels} channels, {one.rate} Hz"
+        show(row, [line, f"  {one.line}"])
     return DONE

@@ -4,7 +4,6 @@ Check the microphone, the links and the board, and say what to fix.
 Help: when it does not hear you, 2
 """
 
-import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import closing
@@ -23,14 +22,11 @@ from ..errors import AudioError, ConfigError
 from ..model.frontend import RATE
 from ..recognizer import Recognizer
 from .arguments import DEVICE_HELP, add_config, number
-from .output import DONE, FAILED, show
+from .output import DONE, FAILED, complain, show
 
 
 def _listening(options: Namespace, config: Config) -> Iterator[Finding]:
-    print(
-        f"Recording for {options.seconds:g} s: say a sentence as you would a command, and then keep quiet.",
-        file=sys.stderr,
-    )
+    complain(f"recording for {options.seconds:g} s: say a sentence as you would a command, and then keep quiet")
     blocks, gaps = [], 0
     with closing(read_microphone(options.device or config.device, config.channel)) as stream:
         for block in stream:
@@ -38,11 +34,8 @@ def _listening(options: Namespace, config: Config) -> Iterator[Finding]:
             blocks += [] if block is None else [block]
             if sum(map(len, blocks)) >= options.seconds * RATE:
                 break
-    yield Finding(
-        "microphone",
-        f"it records, with {gaps} gaps",
-        "stop other busy programs, or try another USB port" if gaps else None,
-    )
+    fix = "stop other busy programs, or try another USB port"
+    yield Finding("microphone", f"it records, with {gaps} gaps", fix if gaps else None)
     yield from health.recording(np.concatenate(blocks))
 
 
@@ -58,12 +51,10 @@ def _sound(options: Namespace, config: Config) -> Iterator[Finding]:
     try:
         yield from _listening(options, config)
     except AudioError as error:
-        fix = (
-            "choose one from `edge-asr devices`, or plug it in again"
-            if found
-            else "plug one in, and see that `arecord -l` lists it"
-        )
-        yield Finding("microphone", str(error) if found else NO_MICROPHONE, fix)
+        if found:
+            yield Finding("microphone", str(error), "choose one from `edge-asr devices`, or plug it in again")
+        else:
+            yield Finding("microphone", NO_MICROPHONE, "plug one in, and see that `arecord -l` lists it")
 
 
 def _findings(options: Namespace) -> Iterator[Finding]:

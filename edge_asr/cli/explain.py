@@ -53,7 +53,7 @@ def run(options: Namespace) -> int:
     bundle, pcm = open_bundle(config), read_audio(options.audio, config.channel)
     if len(pcm) > LONGEST_SECONDS * RATE:
         raise AudioError(f"{options.audio} is longer than {LONGEST_SECONDS} s; cut out the part in question")
-    explanation = Explainer(bundle, config.sensitivity(bundle.phrases + bundle.intents), pcm).explain()
+    explanation = Explainer(bundle, config.sensitivity(bundle), pcm).explain()
     for advice in explanation.advice:
         show({"event": "advice", "text": advice}, [advice])
     for row in explanation.events:

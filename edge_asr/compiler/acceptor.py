@@ -5,6 +5,7 @@ from array import array
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import kaldifst
@@ -41,14 +42,21 @@ class Acceptor:
             arcs[source].append(Arc(self.labels[symbol - 1], cost, target))
         return arcs
 
+    @cached_property
+    def sources(self) -> list[list[int]]:
+        """By state: those that lead to it."""
+        sources: list[list[int]] = [[] for _ in range(self.n_states)]
+        for source, _, _, target in self.rows.tolist():
+            sources[target].append(source)
+        return sources
 
-def _write(graph: Acceptor, path: str) -> None:
-    rows = graph.rows[np.argsort(graph.rows["source"], kind="stable")]
-    arcs, finals = np.zeros(len(rows), openfst.ARC), np.full(graph.n_states, np.inf, np.float32)
-    arcs["input"], arcs["cost"], arcs["target"] = rows["symbol"], rows["cost"], rows["target"]
-    finals[list(graph.finals)] = list(graph.finals.values())
-    with open(path, "wb") as file:  # noqa: PTH123
-        file.write(openfst.binary_fst(openfst.Fst(graph.start, finals, rows["source"], arcs), "vector"))
+    def as_fst(self) -> openfst.Fst:
+        """With its symbols as the inputs, and its costs as they are."""
+        rows = self.rows[np.argsort(self.rows["source"], kind="stable")]
+        arcs, finals = np.zeros(len(rows), openfst.ARC), np.full(self.n_states, np.inf, np.float32)
+        arcs["input"], arcs["cost"], arcs["target"] = rows["symbol"], rows["cost"], rows["target"]
+        finals[list(self.finals)] = list(self.finals.values())
+        return openfst.Fst(self.start, finals, rows["source"], arcs)
 
 
 def optimised(graph: Acceptor, *, minimal: bool = True) -> Acceptor:
@@ -57,7 +65,7 @@ def optimised(graph: Acceptor, *, minimal: bool = True) -> Acceptor:
     The graph passes through a file, since kaldifst takes and gives arcs only one at a time otherwise.
     """
     with tempfile.NamedTemporaryFile() as file:
-        _write(graph, file.name)
+        Path(file.name).write_bytes(openfst.binary_fst(graph.as_fst(), "vector"))
         fst = kaldifst.StdVectorFst.read(file.name)
         kaldifst.connect(fst)
         if not fst.num_states:

@@ -39,13 +39,9 @@ class _Giving:
         whole = [part is inner for part, inner in zip(parts, item.items, strict=True)]
         if (all if isinstance(item, syntax.Alternative) else any)(whole):
             return item
-        ways = [
-            part
-            if isinstance(item, syntax.Alternative)
-            else type(item)([*item.items[:at], part, *item.items[at + 1 :]])
-            for at, part in enumerate(parts)
-            if part
-        ]
+        ways = [part for part in parts if part]
+        if not isinstance(item, syntax.Alternative):
+            ways = [type(item)([*item.items[:n], part, *item.items[n + 1 :]]) for n, part in enumerate(parts) if part]
         return syntax.Alternative([syntax.Sequence([way]) for way in ways]) if ways else None
 
 

@@ -77,12 +77,5 @@ def linked(main: Acceptor, parts: list[Acceptor], label_id: Callable[[Label], in
         arcs["kind"][exits], arcs["label"][exits], arcs["target"][exits] = Kind.RETURN, 0, table + columns
     arcs, finals = np.concatenate([arcs, *tables]), np.full(n_states, np.inf)
     finals[list(main.finals)] = list(main.finals.values())
-    columns_of_arcs = (
-        arcs["source"],
-        arcs["target"],
-        arcs["kind"] == Kind.UNIT,
-        arcs["kind"],
-        arcs["label"],
-        arcs["cost"],
-    )
-    return Linked(main.start, finals, *columns_of_arcs, upward)
+    moves = arcs["source"], arcs["target"], arcs["kind"] == Kind.UNIT
+    return Linked(main.start, finals, *moves, arcs["kind"], arcs["label"], arcs["cost"], upward)

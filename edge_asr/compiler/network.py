@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..config.tree import Text
@@ -31,6 +31,14 @@ class Arc(NamedTuple):
 class End(NamedTuple):
     intent: int  # In a shared list: which of its contexts the entry has.
     rank: int = 0  # The sentence's place in its intent.
+
+
+def reachable(starts: Iterable[int], onward: Callable[[int], Iterable[int]]) -> set[int]:
+    stack = list(found := set(starts))
+    while stack:
+        stack += (new := set(onward(stack.pop())) - found)
+        found |= new
+    return found
 
 
 class Network:
@@ -89,11 +97,8 @@ class Network:
                     order.append(arc.target)
 
     def can_be_silent(self, source: int, targets: set[int]) -> bool:
-        stack, seen = [source], {source}
-        while stack:
-            stack += (new := {arc.target for arc in self.arcs[stack.pop()] if not arc.word} - seen)
-            seen |= new
-        return not seen.isdisjoint(targets)
+        silently = reachable([source], lambda state: (arc.target for arc in self.arcs[state] if not arc.word))
+        return not silently.isdisjoint(targets)
 
     @property
     def words(self) -> set[str]:

@@ -9,25 +9,18 @@ from ..graphs.labels import NAT, Kind, Label
 from ..model.phones import SILENCE
 from .acceptor import Acceptor, Builder, optimised, with_costs_on_arcs
 from .lexicon import Lexicon
+from .network import reachable
 
 SPOKEN = (Kind.WORD, Kind.CALL)
 
 
-def _first_word_states(words: Acceptor) -> set[int]:
-    found, stack = {words.start}, [words.start]
-    while stack:
-        reached = {arc.target for arc in words.arcs[stack.pop()] if arc.label.kind not in SPOKEN} - found
-        found |= reached
-        stack += reached
-    return found
-
-
 def phone_graph(words: Acceptor, lexicon: Lexicon) -> Acceptor:
     builder = Builder()
+    unspoken = [[arc for arc in arcs if arc.label.kind not in SPOKEN] for arcs in words.arcs]
     # What comes before the first word is not a pause in the sentence, so the states up to it have a copy without one.
-    for state in sorted(_first_word_states(words)):
+    for state in sorted(reachable([words.start], lambda state: (arc.target for arc in unspoken[state]))):
         builder.arc(("first", state), None, ("word", state))
-        for arc in (arc for arc in words.arcs[state] if arc.label.kind not in SPOKEN):
+        for arc in unspoken[state]:
             builder.arc(("first", state), arc.label, ("first", arc.target))
     for state, arcs in enumerate(words.arcs):
         builder.arc(state, None, ("word", state))

@@ -50,7 +50,7 @@ def _call_of(part: int) -> Acceptor:
 
 
 def _commands(grammar: Grammar, vocabulary: Vocabulary, writing: Writing, share: bool) -> tuple[WordGraph, Network]:
-    shared = SharedLists(block for blocks in grammar.intents.values() for block in blocks)
+    shared = SharedLists(grammar.blocks)
     network = expand(grammar.intents, vocabulary, writing, shared if share else None)
     letters_left = shared.write_out_the_cheapest()
     if shared.letters:
@@ -68,19 +68,11 @@ def _commands(grammar: Grammar, vocabulary: Vocabulary, writing: Writing, share:
         around = replace(around, skips=loop, skip_words=frozenset(skips.words))
 
     followed, words = network.followed_words if lists else set(), [one.words for one in lists]
-    parts = [
-        _graph(
-            part.network,
-            Surroundings(
-                [part.name],
-                handicaps=handicaps,
-                skips=around.skips,
-                contested=followed.union(*words[:n], *words[n + 1 :]),
-                is_part=True,
-            ),
-        )
-        for n, part in enumerate(shared.parts.values())
-    ]
+    parts = []
+    for n, part in enumerate(shared.parts.values()):
+        contested = followed.union(*words[:n], *words[n + 1 :])
+        own = Surroundings([part.name], handicaps, skips=around.skips, contested=contested, is_part=True)
+        parts.append(_graph(part.network, own))
     around = replace(around, parts=parts + skip_parts, contested=set[str]().union(*words), ranked=bool(lists))
     return _graph(network, around), network
 

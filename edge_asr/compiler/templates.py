@@ -17,7 +17,7 @@ from ..config.list_files import as_template
 from ..config.tree import Text, fault, suggestion
 from ..errors import ConfigError
 from ..graphs.labels import WILDCARD, Kind, Label, Operation, Tag
-from ..graphs.slots import MOST_LABELS
+from ..graphs.slots import MOST_IDS
 from ..lang import Before
 from .contexts import allows, with_context
 from .limits import why_never_heard
@@ -209,8 +209,8 @@ class _Expander:
             typed = name if isinstance(name, str) and as_template(name).split() == spoken.split() else str(spoken)
             for words in self.vocabulary.phrase(spoken):
                 self.writing.values[entry.value].setdefault(" ".join(words), typed)
-        if len(self.writing.values) > MOST_LABELS:
-            raise fault(spoken, f"with '{spoken[:80]}' the lists have over {MOST_LABELS} different values")
+        if len(self.writing.values) > MOST_IDS:
+            raise fault(spoken, f"with '{spoken[:80]}' the lists have over {MOST_IDS} different values")
         tags: Tags = () if slot is None else (Tag(Operation.VALUE, slot, entry.value),)
         tags += self._copied(tuple(entry.context.items()))
         self.value = outer if slot is None else "" if plain else entry.value

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import islice, product
 
 from ..config.tree import Text, fault
-from ..graphs.slots import MOST_LABELS
+from ..graphs.slots import MOST_IDS
 from ..lang import Before, Words
 from ..model.phones import Description
 from .lexicon import Lexicon
@@ -36,8 +36,8 @@ class Vocabulary:
 
     def note(self, words: Iterable[str], origin: Text) -> None:
         self._words.update(words := list(words))
-        if len(self._words) > MOST_LABELS:
-            raise fault(origin, f"with '{origin[:80]}' the sentences have over {MOST_LABELS} different words")
+        if len(self._words) > MOST_IDS:
+            raise fault(origin, f"with '{origin[:80]}' the sentences have over {MOST_IDS} different words")
         for word in (word for word in words if word not in self.lexicon):
             if not self.language.can_be_guessed(word):
                 raise fault(origin, f"'{word[:80]}' cannot be read as English; say how it sounds under "

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..binding.bundle import BUNDLE_MAGIC
+from ..binding.bundle import BUNDLE_MAGIC, Bundle
 from ..errors import ConfigError
 from ..model.folder import DEFAULT_MODEL, NO_MODEL, find_model
 from . import grammar
@@ -35,9 +35,9 @@ class Config:
         """A key's value, checked and converted as its description says; or its default."""
         return _read(self.keys, name)
 
-    def sensitivity(self, names: list[str]) -> Sensitivity:
+    def sensitivity(self, bundle: Bundle) -> Sensitivity:
         """It is applied as a recogniser starts, so it needs no compiling, and may stand beside `bundle`."""
-        return SENSITIVITY.among(names, self.keys.get("sensitivity"), "`sensitivity`")
+        return SENSITIVITY.among(bundle.phrases + bundle.intents, self.keys.get("sensitivity"), "`sensitivity`")
 
 
 def load_config(path: Path) -> Config:

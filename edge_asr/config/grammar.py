@@ -95,6 +95,15 @@ class Grammar:
     keys: Table
 
     @property
+    def blocks(self) -> list[Block]:
+        """Of all intents."""
+        return [block for blocks in self.intents.values() for block in blocks]
+
+    @property
+    def lists(self) -> dict[str, AnyList]:
+        return {name: entries for block in self.blocks for name, entries in block.scope.lists.items()}
+
+    @property
     def source(self) -> str:
         """As JSON, from which the grammar can be read again."""
         return to_json(self.keys)

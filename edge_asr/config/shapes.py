@@ -2,11 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from ..errors import ConfigError
-from .tree import NO, YES, Node, Table, as_choice, as_flag, as_items, as_number, as_table, as_text, fault, to_json
+from .tree import NO, YES, Node, Table, as_choice, as_flag, as_items, as_table, as_text, fault, to_json
 
 Schema = dict[str, Any]
 
@@ -45,7 +47,13 @@ class Number(Shape):
     places: int = 3
 
     def read(self, node: Node, what: str) -> Any:
-        return (float if self.places else int)(as_number(node, what, self.low, self.high, self.places))
+        with suppress(InvalidOperation):
+            number = Decimal(as_text(node, what))
+            if self.low <= number <= self.high and number == round(number, self.places):
+                return float(number) if self.places else int(number)
+        kind = "a number" if self.places else "a whole number"
+        places = f", with at most {self.places} decimals" if self.places else ""
+        raise fault(node, f"{what} must be {kind} from {self.low} to {self.high}{places}, not '{node}'")
 
     def schema(self, shared: Schema) -> Schema:
         return {"type": "number" if self.places else "integer", "minimum": self.low, "maximum": self.high}

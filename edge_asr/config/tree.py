@@ -5,7 +5,6 @@ import json
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any, Self
 
@@ -178,21 +177,6 @@ def as_table(node: Node | None, what: str, keys: Collection[str] | None = None) 
             raise fault(key, f"'{key}' is given twice; put all of it under the first")
         table[key] = value
     return table
-
-
-def as_number(node: Node, what: str, low: float, high: float, places: int = 3) -> Decimal:
-    try:
-        number = Decimal(as_text(node, what))
-        if low <= number <= high and number == round(number, places):
-            return number
-    except InvalidOperation:
-        pass
-    kind = (
-        f"a number from {low} to {high}, with at most {places} decimals"
-        if places
-        else f"a whole number from {low} to {high}"
-    )
-    raise fault(node, f"{what} must be {kind}, not '{node}'")
 
 
 def as_flag(node: Node | None, what: str) -> bool:

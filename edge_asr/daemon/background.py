@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from ..errors import described
+from .worker import module_command
 
 Result = TypeVar("Result")
 M_ARENA_MAX = -8  # From malloc.h.
@@ -69,6 +70,11 @@ def keep_one_heap() -> None:
 def trim_heap() -> None:
     with suppress(AttributeError):
         ctypes.CDLL(None).malloc_trim(0)
+
+
+async def start_child(module: str, *arguments: str) -> asyncio.subprocess.Process:
+    pipe, command = asyncio.subprocess.PIPE, module_command(module, *arguments)
+    return await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe, start_new_session=True)
 
 
 async def kill(child: asyncio.subprocess.Process) -> None:

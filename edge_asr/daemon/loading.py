@@ -63,16 +63,10 @@ def _shown(entries: AnyList) -> list[str]:
 
 def _sayable(grammar: Grammar) -> dict[str, Any]:
     """For showing to people: the templates of each intent, and the first values of each list."""
-    scopes = [block.scope for blocks in grammar.intents.values() for block in blocks]
-    lists = {name: entries for scope in scopes for name, entries in scope.lists.items()}
-    return {
-        "sentences": {
-            name: [text for block in blocks for text in block.sentences] for name, blocks in grammar.intents.items()
-        },
-        "contexts": grammar.contexts,
-        "rules": {name: rule for scope in scopes for name, rule in scope.rules.items()},
-        "lists": {name: _shown(entries) for name, entries in lists.items()},
-    }
+    texts = {name: [text for block in blocks for text in block.sentences] for name, blocks in grammar.intents.items()}
+    rules = {name: rule for block in grammar.blocks for name, rule in block.scope.rules.items()}
+    lists = {name: _shown(entries) for name, entries in grammar.lists.items()}
+    return {"sentences": texts, "contexts": grammar.contexts, "rules": rules, "lists": lists}
 
 
 def _list_names(config: Config) -> list[str]:

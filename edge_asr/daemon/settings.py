@@ -106,7 +106,7 @@ def read_settings(config: Config, path: Path, bundle: Bundle, with_secrets: bool
         speaker=str(audio["output"]) if isinstance(audio, Entries) and "output" in audio else None,
         voice=read_voice(config.read("voice"), folder),
         mode=_mode(config, bundle),
-        sensitivity=config.sensitivity(bundle.phrases + intents),
+        sensitivity=config.sensitivity(bundle),
         follow_up=config.read("follow_up") or 0,
         default_context=as_choice(context["default"], "`default`", bundle.contexts) if "default" in context else None,
         context_timeout=context["timeout"],

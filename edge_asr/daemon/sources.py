@@ -14,11 +14,10 @@ from typing import NamedTuple
 from ..audio.microphone import OVERFLOWED, REPEAT_SECONDS, STEADY_SAMPLES, Block
 from ..binding import RATE
 from . import capture_child
-from .background import kill
+from .background import kill, start_child
 from .frames import receive
 from .settings import Microphone
 from .systemd import Notifier
-from .worker import module_command
 
 FILE_BLOCK_BYTES = 2 * RATE // 50
 STALL_SECONDS = 1.8  # In a quiet room, audio comes once a second.
@@ -43,11 +42,8 @@ GAPS = {
 
 async def microphone(settings: Microphone, children: set[Process]) -> AsyncGenerator[Item, None]:
     """Never ends, and is never silent for long: while it retries, it gives gaps. Its process is among `children`."""
-    command = module_command(capture_child.__name__, json.dumps([settings.device, settings.channel]))
     while True:
-        child = await asyncio.create_subprocess_exec(
-            *command, stdin=asyncio.subprocess.DEVNULL, stdout=asyncio.subprocess.PIPE, start_new_session=True
-        )
+        child = await start_child(capture_child.__name__, json.dumps([settings.device, settings.channel]))
         assert child.stdout
         children.add(child)
         try:

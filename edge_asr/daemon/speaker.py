@@ -7,9 +7,8 @@ from contextlib import suppress
 
 from ..errors import ActionError
 from . import playback_child as child
-from .background import kill, spawn, stop
+from .background import kill, spawn, start_child, stop
 from .frames import Frame, receive
-from .worker import module_command
 
 STALL_SECONDS = 35  # Importing NumPy takes many seconds on a Pi Zero.
 
@@ -28,11 +27,7 @@ class Speaker:
     async def start(self) -> None:
         async with self._starting:
             if not self._process:
-                command = module_command(child.__name__, *([self.device] if self.device else []))
-                pipe = asyncio.subprocess.PIPE
-                self._process = await asyncio.create_subprocess_exec(
-                    *command, stdin=pipe, stdout=pipe, start_new_session=True
-                )
+                self._process = await start_child(child.__name__, *filter(None, [self.device]))
                 self._reading = spawn(self._read(self._process))
                 self.set_volume(self._volume)
                 await asyncio.sleep(0)

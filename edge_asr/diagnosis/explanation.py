@@ -46,9 +46,8 @@ class Explainer:
 
     def _word(self, word: Segment, found: Hypothesis, first: int) -> dict[str, Any]:
         start, end = word.start or 0, word.end or 0
-        expected = [
-            phone.text for phone in self.acoustics.segments(found, "phones") if start <= (phone.start or 0) < end - 0.01
-        ]
+        phones = self.acoustics.segments(found, "phones")
+        expected = [phone.text for phone in phones if start <= (phone.start or 0) < end - 0.01]
         heard = self.free.phones(self.costs[first + round(start / STEP_SECONDS) : first + round(end / STEP_SECONDS)])
         times = {"start": round(start + first * STEP_SECONDS, 2), "end": round(end + first * STEP_SECONDS, 2)}
         score = round((word.score or 0) / max(len(expected), 1), 2)
@@ -60,28 +59,17 @@ class Explainer:
         decoding = Decoder(Graph.from_bundle(self.bundle), Options(beam=80, lattice_beam=30)).decode_costs(costs)
         found = [] if decoding.partial else decoding.nbest(8, "words")
         nearest = next((one for one in found if one.text == event.text), found[0] if found else None)
+        heard = " ".join(self.free.phones(costs))
         if not nearest:
-            return {"heard": " ".join(self.free.phones(costs))}
+            return {"heard": heard}
+        others = decoding.nbest(1 + RIVALS, "meaning")
         rivals = [
-            one
-            for one in decoding.nbest(1 + RIVALS, "meaning")
+            {"text": one.text, "intent": one.intent, "slots": one.slots, "behind": round(one.cost - nearest.cost, 1)}
+            for one in others
             if (one.intent, one.slots) != (nearest.intent, nearest.slots)
         ]
-        return {
-            "nearest": nearest.text,
-            "threshold": self._threshold(nearest.intent),
-            "heard": " ".join(self.free.phones(costs)),
-            "words": [self._word(word, nearest, first) for word in nearest.words],
-            "rivals": [
-                {
-                    "text": one.text,
-                    "intent": one.intent,
-                    "slots": one.slots,
-                    "behind": round(one.cost - nearest.cost, 1),
-                }
-                for one in rivals[:RIVALS]
-            ],
-        }
+        row = {"nearest": nearest.text, "threshold": self._threshold(nearest.intent), "heard": heard}
+        return {**row, "words": [self._word(word, nearest, first) for word in nearest.words], "rivals": rivals[:RIVALS]}
 
     def _row(self, event: Event) -> dict[str, Any]:
         row = {"threshold": self._threshold(getattr(event, "phrase", None)), **event.to_dict()}
@@ -107,10 +95,8 @@ class Explainer:
             )
         else:
             heard = " ".join(self.free.phones(self.costs)[:40])
-            yield (
-                f"No wake phrase ({', '.join(self.bundle.phrases)}) was heard, so no command was "
-                f"taken. The sounds were: {heard or 'none'}"
-            )
+            phrases = ", ".join(self.bundle.phrases)
+            yield f"No wake phrase ({phrases}) was heard, so no command was taken. The sounds were: {heard or 'none'}"
 
     def explain(self) -> Explanation:
         events, scoring = self._hear(Recognizer(self.bundle, sensitivity=self.sensitivity))
@@ -129,11 +115,8 @@ class Explainer:
 
 
 def _advice(row: dict[str, Any]) -> Iterator[str]:
-    words = [
-        word
-        for word in row.get("words", ())
-        if word["text"] != WILDCARD and word["heard"] not in ("", word["expected"])
-    ]
+    words = [word for word in row.get("words", ()) if word["text"] != WILDCARD]
+    words = [word for word in words if word["heard"] not in ("", word["expected"])]
     worst = min(words, key=lambda word: word["score"] * len(word["expected"].split()), default=None)
     if row.get("reason") == Reason.AMBIGUOUS and row.get("rivals"):
         yield f"'{row['rivals'][0]['text']}' fits about as well; give the two meanings words that differ more"
@@ -143,8 +126,5 @@ def _advice(row: dict[str, Any]) -> Iterator[str]:
             "a sentence, or under `skip_words`"
         )
     elif worst and (row.get("reason") or worst["score"] < -POOR_FIT):
-        said = f"[{worst['expected']}, {worst['heard']}]"
-        yield (
-            f"If '{worst['text']}' was said, it is said otherwise here; add: "
-            f"pronunciations: {{{worst['text']}: {said}}}"
-        )
+        word, said = worst["text"], f"[{worst['expected']}, {worst['heard']}]"
+        yield f"If '{word}' was said, it is said otherwise here; add: pronunciations: {{{word}: {said}}}"

@@ -43,35 +43,22 @@ def holders(proc: Path = Path("/proc")) -> Iterator[Finding]:
                 name = (proc / owner[1] / "comm").read_text().strip()
                 shared = re.match("pipewire|pulseaudio|wireplumber|alsa-source|data-loop", name)
                 fix = f"stop it: `kill {owner[1]}`, or `sudo systemctl stop edge-asr` if it is the daemon"
-                yield Finding(
-                    "busy",
-                    f"{name} (process {owner[1]}) is recording from {status.parents[2].name}",
-                    None if shared else fix,
-                )
+                found = f"{name} (process {owner[1]}) is recording from {status.parents[2].name}"
+                yield Finding("busy", found, None if shared else fix)
 
 
 def recording(pcm: NDArray[np.int16]) -> Iterator[Finding]:
     """Of a few seconds in which somebody spoke, and paused."""
     frames = pcm[: len(pcm) // FRAME * FRAME].reshape(-1, FRAME) / 32768
     if not frames.std(1).any():
-        yield Finding(
-            "level",
-            "the microphone gives no sound at all",
-            f"unmute it {MIXER}, or choose another from `edge-asr devices`",
-        )
+        unmute = f"unmute it {MIXER}, or choose another from `edge-asr devices`"
+        yield Finding("level", "the microphone gives no sound at all", unmute)
         return
     room, voice = np.percentile(20 * np.log10(frames.std(1) + 1e-6), [10, 97])
     faint, clipped = voice < FAINTEST_DB, np.mean(np.abs(frames) > 0.98)
-    yield Finding(
-        "level",
-        f"the loudest sound is at {voice:.0f} dBFS",
-        f"speak closer, or raise the capture level {MIXER}" if faint else None,
-    )
-    yield Finding(
-        "clipping",
-        f"{clipped:.1%} of the samples are clipped",
-        f"lower the capture level {MIXER}" if clipped > MOST_CLIPPED else None,
-    )
+    louder, softer = f"speak closer, or raise the capture level {MIXER}", f"lower the capture level {MIXER}"
+    yield Finding("level", f"the loudest sound is at {voice:.0f} dBFS", louder if faint else None)
+    yield Finding("clipping", f"{clipped:.1%} of the samples are clipped", softer if clipped > MOST_CLIPPED else None)
     fix = None
     if voice - room < LEAST_CONTRAST_DB and not faint:
         fix = "move the microphone nearer to you and away from fans, and switch its automatic gain off"

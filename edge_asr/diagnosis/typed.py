@@ -2,11 +2,14 @@
 
 import random
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+import numpy as np
+
 from ..compiler.acceptor import Acceptor, Arc
+from ..compiler.network import reachable
 from ..compiler.vocabulary import Vocabulary
 from ..compiler.word_graph import SKIP_WORDS, Clash, WordGraph
 from ..config.tree import Text
@@ -38,18 +41,14 @@ def _exit(label: Label) -> int:
     return 2 * label.number + (label.kind == Kind.OPEN_INTENT)
 
 
-def _leading_to(graph: Acceptor, intents: set[int]) -> set[int]:
-    symbols = {n for n, label in enumerate(graph.labels, 1) if label.kind in ENDS and label.value in intents}
-    earlier: list[list[int]] = [[] for _ in graph.arcs]
-    stack = []
-    for source, symbol, _, target in graph.rows.tolist():
-        earlier[target].append(source)
-        stack += [source] * (symbol in symbols)
-    found = set(stack)
-    while stack:
-        stack += (new := set(earlier[stack.pop()]) - found)
-        found |= new
-    return found
+def _ends_in(label: Label, intents: frozenset[int]) -> bool:
+    return label.kind in ENDS and label.value in intents
+
+
+def _leading_to(graph: Acceptor, intents: frozenset[int]) -> set[int]:
+    symbols = [n for n, label in enumerate(graph.labels, 1) if _ends_in(label, intents)]
+    last = graph.rows["source"][np.isin(graph.rows["symbol"], symbols)]
+    return reachable(last.tolist(), graph.sources.__getitem__)
 
 
 class _Sampler:
@@ -65,14 +64,10 @@ class _Sampler:
     def walk(self, graph: Acceptor, intents: frozenset[int], said: list[str]) -> int:
         """Adds the words of a path to one of the intents, which it returns."""
         if (key := (id(graph), intents)) not in self._useful:
-            self._useful[key] = _leading_to(graph, set(intents))
+            self._useful[key] = _leading_to(graph, intents)
         useful, state = self._useful[key], graph.start
         while state in useful:
-            arcs = [
-                arc
-                for arc in graph.arcs[state]
-                if arc.target in useful or (arc.label.kind in ENDS and arc.label.value in intents)
-            ]
+            arcs = [arc for arc in graph.arcs[state] if arc.target in useful or _ends_in(arc.label, intents)]
             direct = [arc for arc in arcs if arc.target != state and not self._is_skip(arc.label)]
             label, _, state = self.rng.choice(direct or arcs)
             if label.kind in ENDS:
@@ -92,6 +87,11 @@ class _Sampler:
 def samples(words: WordGraph, intent: int, count: int, rng: random.Random) -> list[str]:
     sampler = _Sampler(words, rng)
     return [text for text in dict.fromkeys(sampler.sentence(intent) for _ in range(3 * count)) if text][:count]
+
+
+def samples_by_intent(words: WordGraph | None, intents: Iterable[str], count: int) -> dict[str, list[str]]:
+    rng = random.Random(0)
+    return {str(name): samples(words, number, count, rng) for number, name in enumerate(intents) if words}
 
 
 class _Follower:
@@ -140,6 +140,9 @@ class _Follower:
                     stack.append((place, passed))
         return ways
 
+    def start(self) -> Ways:
+        return self.closed({Place(MAIN, self.graphs[MAIN].start): Passed()})
+
     def ends(self, ways: Ways) -> list[tuple[int, Passed]]:
         """The intents that are complete, in the order of priority. Words that are listed come before a wildcard."""
         found = [
@@ -158,7 +161,7 @@ class _Follower:
 
 def _follow(words: WordGraph, typed: list[str], vocabulary: Vocabulary, follower: _Follower) -> list[Ways]:
     """Where each number of tokens leads."""
-    language, places = vocabulary.language, [follower.closed({Place(MAIN, words.acceptor.start): Passed()})]
+    language, places = vocabulary.language, [follower.start()]
     befores: list[Before] = ["", *map(language.kind_of, typed)]
     for end, token in enumerate(typed, 1):
         reached: Ways = {}
@@ -187,18 +190,15 @@ def understand(words: WordGraph, text: str, vocabulary: Vocabulary, intents: lis
     expected = {word for place in places[matched] for word in follower.words(place)}
     choices = ", ".join(sorted(expected - words.skip_words)[:12]) or "nothing"
     problem = "it is not finished" if matched == len(typed) else f"'{typed[matched]}' does not fit"
-    return (
-        f"{problem}; after '{' '.join(typed[:matched])}' may come: {choices}"
-        if matched
-        else f"{problem}; a sentence begins with: {choices}"
-    )
+    place = f"after '{' '.join(typed[:matched])}' may come" if matched else "a sentence begins with"
+    return f"{problem}; {place}: {choices}"
 
 
 def clashes_across_lists(words: WordGraph, intents: list[str]) -> Iterator[Clash]:
     """The compiler does not look inside a shared list. Here it is followed only by words that are also met elsewhere,
     and by one other word to get past it."""
     follower, seen = _Follower(words, skipping=False), set[frozenset[Place]]()
-    waiting = deque([(tuple[str, ...](), follower.closed({Place(MAIN, words.acceptor.start): Passed()}))])
+    waiting = deque([(tuple[str, ...](), follower.start())])
     tries = 0
     while waiting and tries < MOST_TRIES:
         said, ways = waiting.popleft()

@@ -81,11 +81,8 @@ def read_arpa(content: bytes, name: str) -> NGrams:
             if fields[order + 1 :] and (back_off := _nats(line, fields[-1])) and order + 1 in declared:
                 back_offs[words] = back_off
         else:
-            raise line.fault(
-                f"a log probability, {order} words and perhaps a back-off should stand here"
-                if order
-                else "a count is written: ngram 1=100"
-            )
+            wanted = f"a log probability, {order} words and perhaps a back-off should stand here"
+            raise line.fault(wanted if order else "a count is written: ngram 1=100")
     else:
         raise FormatError(f"{name}: the line \\end\\ is missing; the file may be cut short")
     if (END,) not in costs:

@@ -24,12 +24,8 @@ KALDI_KNOTS = (0, 64, 192, 255)  # The bytes that stand for a column's least val
 
 
 def kaldi_bytes(key: str, matrix: Matrix) -> bytes:
-    head = (
-        "_".join(key.split()).encode()
-        + b" \0BFM "
-        + struct.pack("<bibi", 4, len(matrix), 4, matrix.shape[1] * bool(len(matrix)))
-    )
-    return head + matrix.astype("<f4").tobytes()
+    size = struct.pack("<bibi", 4, len(matrix), 4, matrix.shape[1] * bool(len(matrix)))
+    return "_".join(key.split()).encode() + b" \0BFM " + size + matrix.astype("<f4").tobytes()
 
 
 def _read_numpy(path: Path) -> Matrix:
@@ -52,21 +48,16 @@ def _binary_kaldi_matrix(file: BinaryIO, where: str) -> Matrix:
     *bounds, n_rows, n_columns = head.unpack(file.read(head.size).ljust(head.size, b"\xff"))
     dtype, knot_bytes = np.dtype(KALDI_TYPES[kind]), 8 * n_columns * (kind == b"CM")
     size = knot_bytes + n_rows * n_columns * dtype.itemsize
-    if (
-        min(n_rows, n_columns) < 0
-        or max(size, n_rows, n_columns) > MOST_BYTES
-        or len(content := file.read(size)) < size
-    ):
+    possible = all(0 <= count <= MOST_BYTES for count in (n_rows, n_columns, size))
+    if not possible or len(content := file.read(size)) < size:
         raise FormatError(f"{where} should have {n_rows} rows of {n_columns}, and is cut short or too large")
     values = np.frombuffer(content, dtype, offset=knot_bytes)
     if not bounds:
         return values.reshape(n_rows, n_columns)
     if knot_bytes:
         knots, columns = np.frombuffer(content, "<u2", 4 * n_columns).reshape(-1, 4), values.reshape(n_columns, n_rows)
-        shares = (
-            np.array([np.interp(column, KALDI_KNOTS, own) for column, own in zip(columns, knots, strict=True)]).T
-            / 65535
-        )
+        spread = [np.interp(column, KALDI_KNOTS, own) for column, own in zip(columns, knots, strict=True)]
+        shares = np.array(spread).T / 65535
     else:
         shares = values.reshape(n_rows, n_columns) / np.iinfo(dtype).max
     with np.errstate(all="ignore"):

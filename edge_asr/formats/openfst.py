@@ -3,7 +3,7 @@
 import math
 import struct
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,7 @@ EXPANDED, MUTABLE = 1, 2
 ARC = np.dtype([("input", "<i4"), ("output", "<i4"), ("cost", "<f4"), ("target", "<i4")])
 CONST_STATE = np.dtype([("final", "<f4"), ("first", "<u4"), ("count", "<u4"), ("epsilons", "<u4", 2)])
 Symbols = dict[int, str]
+Row = tuple[int, int, int, float, int]  # An arc's source, input, output, cost and target.
 
 
 @dataclass
@@ -27,6 +28,13 @@ class Fst:
     arcs: NDArray[Any]
     input_symbols: Symbols | None = None
     output_symbols: Symbols | None = None
+
+    @classmethod
+    def of(cls, start: int, n_states: int, finals: dict[int, float], rows: list[Row], *symbols: Symbols | None) -> Self:
+        rows = sorted(rows, key=lambda row: row[0])
+        costs = np.array([finals.get(state, math.inf) for state in range(n_states)], np.float32)
+        sources = np.array([row[0] for row in rows], np.int32)
+        return cls(start, costs, sources, np.array([row[1:] for row in rows], ARC), *symbols)
 
     @property
     def counts(self) -> NDArray[np.int64]:
@@ -96,9 +104,8 @@ def _read_binary(file: Binary) -> Fst:
         finals, counts, arcs = _const_body(file, n_states, n_arcs, aligned)
     else:
         finals, counts, arcs = _vector_body(file, n_states)
-    sources = np.repeat(
-        np.arange(len(finals), dtype=np.int32), counts.astype(np.intp)
-    )  # A 32-bit NumPy takes no other.
+    repeats = counts.astype(np.intp)  # A 32-bit NumPy takes no other.
+    sources = np.repeat(np.arange(len(finals), dtype=np.int32), repeats)
     return Fst(start, finals, sources, arcs, *symbols)
 
 
@@ -132,10 +139,8 @@ def _read_text(content: bytes, name: str, given: list[Symbols | None], acceptor:
     acceptor = acceptor or any(len(fields) == 3 for _, fields in rows)
     cost_at = 3 if acceptor else 4
     given = [given[0] or given[1]] * 2 if acceptor else given
-    inputs, outputs = (
-        _Labels([fields[at] for _, fields in rows if len(fields) > at], symbols)
-        for at, symbols in zip((2, cost_at - 1), given, strict=True)
-    )
+    columns = ([fields[at] for _, fields in rows if len(fields) > at] for at in (2, cost_at - 1))
+    inputs, outputs = map(_Labels, columns, given)
     states: dict[int, int] = {}
     finals, arcs = {}, []
     for line, fields in rows:
@@ -145,15 +150,11 @@ def _read_text(content: bytes, name: str, given: list[Symbols | None], acceptor:
         source, *target = (states.setdefault(line.whole(field, "a state"), len(states)) for field in ends)
         cost = line.real(fields[-1], "a cost", math.inf) if len(fields) in (2, cost_at + 1) else 0
         if target:
-            arcs.append(
-                (source, (inputs.number(line, fields[2]), outputs.number(line, fields[cost_at - 1]), cost, *target))
-            )
+            labels = inputs.number(line, fields[2]), outputs.number(line, fields[cost_at - 1])
+            arcs.append((source, *labels, cost, target[0]))
         else:
             finals[source] = cost
-    arcs.sort(key=lambda arc: arc[0])
-    costs = np.array([finals.get(state, math.inf) for state in range(len(states))], np.float32)
-    sources, packed = np.array([source for source, _ in arcs], np.int32), np.array([arc for _, arc in arcs], ARC)
-    return Fst(0, costs, sources, packed, inputs.symbols, outputs.symbols)
+    return Fst.of(0, len(states), finals, arcs, inputs.symbols, outputs.symbols)
 
 
 def read_fst(

@@ -90,10 +90,8 @@ def read_network(content: bytes, name: str) -> WordNetwork:
         word = _word(fields) or nodes[source if begins else target][0]
         arcs.append(WordArc(source, target, word, graph, acoustic, (), spoken))
     places, sources, targets = [line for line, _ in links], {arc.source for arc in arcs}, {arc.target for arc in arcs}
-    start, end = (
-        _only(found, what, header, places[-1])
-        for what, found in (("start", sources - targets), ("end", targets - sources))
-    )
+    start = _only(sources - targets, "start", header, places[-1])
+    end = _only(targets - sources, "end", header, places[-1])
     times = {node: time * number("tscale", 1) for node, (_, time) in nodes.items()}
     if (edge := end if begins else start) in nodes and (word := nodes[edge][0]):  # No link has this node's word.
         arcs.append(WordArc(*((end, -1) if begins else (-1, start)), word, 0, 0))
@@ -118,11 +116,8 @@ def text_slf(lattice: Lattice) -> str:
     rows += [f"{key}={value:g}" for key, value in zip(SCALES, scales, strict=True)]
     rows.append(f"N={len(lattice.times)} L={len(lattice.arcs)}")
     rows += [f"I={node} t={time:.{2 if round(time, 2) == time else 4}f}" for node, time in enumerate(lattice.times)]
-    rows += [
-        f"J={n} S={arc.source} E={arc.target} W={quoted(arc.word) or '!NULL'} "
-        f"a={-arc.acoustic_cost:.4f} l={-arc.graph_cost:.4f}"
-        + f" r={-arc.pronunciation_cost:.4f}"
-        * bool(arc.pronunciation_cost)
-        for n, arc in enumerate(lattice.arcs)
-    ]
+    for n, arc in enumerate(lattice.arcs):
+        link = f"J={n} S={arc.source} E={arc.target} W={quoted(arc.word) or '!NULL'}"
+        spoken = f" r={-arc.pronunciation_cost:.4f}" if arc.pronunciation_cost else ""
+        rows.append(f"{link} a={-arc.acoustic_cost:.4f} l={-arc.graph_cost:.4f}{spoken}")
     return "\n".join(rows) + "\n"

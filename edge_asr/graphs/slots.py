@@ -8,7 +8,7 @@ from ..binding.slots import HELD, Row, SlotReader, fold, reader_of, tag_row
 from ..errors import ConfigError
 from .labels import Operation, Tag
 
-MOST_LABELS = 65535
+MOST_IDS = 65535
 Key = TypeVar("Key")
 
 
@@ -16,8 +16,8 @@ class Ids(dict[Key, int], Generic[Key]):
     """Numbers its keys as they are first asked for."""
 
     def __missing__(self, key: Key) -> int:
-        if len(self) == MOST_LABELS:
-            raise ConfigError(f"the sentences have over {MOST_LABELS} different words or slot values")
+        if len(self) == MOST_IDS:
+            raise ConfigError(f"the sentences have over {MOST_IDS} different words or slot values")
         return self.setdefault(key, len(self))
 
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -33,10 +33,6 @@ class Description:
     def load(cls, path: Path) -> "Description":
         keys = json.loads(path.read_bytes())
         return cls(**{**keys, "phones": tuple(keys["phones"]), "vowels": tuple(keys["vowels"])})
-
-    def save(self, path: Path) -> None:
-        rows = (f'  "{name}": {json.dumps(value)}' for name, value in asdict(self).items())
-        path.write_text("{\n" + ",\n".join(rows) + "\n}\n")
 
     @cached_property
     def numbers(self) -> dict[str, int]:

@@ -11,7 +11,7 @@ from ..binding import toolkit
 from ..binding.toolkit import Trellis
 from ..formats.lattice import Scales
 from ..formats.transcripts import Segment
-from ..graphs.labels import Kind, Tag
+from ..graphs.labels import ENDS, Kind, Tag
 from ..graphs.packed import KIND_SHIFT, Array, unpack
 from ..graphs.slots import fold_slots
 from .graph import Graph
@@ -137,20 +137,18 @@ class Decoding:
         """The best first. There are no more than the lattice beam has kept."""
         outputs, places = np.unique(self.parts["output"], return_inverse=True)
         labels, numbers = [self.graph.labels[output] for output in outputs.tolist()], dict[object, int]()
-        counted = (Kind.WORD,) if distinct == "words" else (Kind.TAG, Kind.INTENT, Kind.OPEN_INTENT)
+        counted = (Kind.WORD,) if distinct == "words" else (Kind.TAG, *ENDS)
         keys = [
             numbers.setdefault(label.value, len(numbers) + 1) if label.kind in counted and label.value != "" else 0
             for label in labels
         ]
         drawn = count * SAME_MEANING_FACTOR if distinct == "meaning" and count > 1 else count
-        paths = toolkit.best_paths(
-            self.trellis.links, self.link_costs, self.trellis.n_nodes, np.array(keys, np.uint32)[places], drawn
-        )
+        by_link = np.array(keys, np.uint32)[places]
+        paths = toolkit.best_paths(self.trellis.links, self.link_costs, self.trellis.n_nodes, by_link, drawn)
         found: dict[object, Hypothesis] = {}
         for one in map(self._hypothesis, paths):
-            found.setdefault(
-                one.text if distinct == "words" else json.dumps([one.intent, one.slots], sort_keys=True), one
-            )
+            key = one.text if distinct == "words" else json.dumps([one.intent, one.slots], sort_keys=True)
+            found.setdefault(key, one)
             if len(found) == count:
                 break
         return list(found.values())

@@ -13,7 +13,7 @@ from ..formats import openfst
 from ..formats.kaldi_model import read_pdfs
 from ..formats.reading import read_bytes
 from ..graphs.cost_layout import N_FILLERS
-from ..graphs.labels import NAT, Kind, Label
+from ..graphs.labels import ENDS, NAT, Kind, Label
 from ..graphs.packed import KIND_SHIFT, MOST_LABELS, NOT_FINAL, Array, CycleError, pack, unpack
 from ..graphs.slots import tag_in
 from ..graphs.symbols import output_label
@@ -35,9 +35,8 @@ def labels_for(
         except KeyError:
             raise FormatError(f"{name}: label {number} is not in the symbol table") from None
         except (ValueError, RecursionError):
-            raise FormatError(
-                f"{name}: '{(symbols or {}).get(number, number)}' is no label for this stage of graph"
-            ) from None
+            symbol = (symbols or {}).get(number, number)
+            raise FormatError(f"{name}: '{symbol}' is no label for this stage of graph") from None
     return labels
 
 
@@ -63,7 +62,7 @@ class Graph:
 
     @property
     def has_intents(self) -> bool:
-        return any(label.kind in (Kind.INTENT, Kind.OPEN_INTENT) for label in self.labels.values())
+        return any(label.kind in ENDS for label in self.labels.values())
 
     def as_fst(self) -> openfst.Fst:
         """For its figures alone: a return from a shared list leads to only one of its sites."""
@@ -93,9 +92,8 @@ class Graph:
     ) -> "Graph":
         inputs, outputs, targets, costs = (fst.arcs[field] for field in ("input", "output", "target", "cost"))
         highest = inputs.max(initial=0)
-        if highest > (MOST_LABELS if pdfs is None else len(pdfs)) or not all(
-            0 <= pdf < MOST_LABELS for pdf in pdfs or ()
-        ):
+        known = MOST_LABELS if pdfs is None else len(pdfs)
+        if highest > known or not all(0 <= pdf < MOST_LABELS for pdf in pdfs or ()):
             raise FormatError(f"{name}: input label {highest} is beyond the model's, or beyond {MOST_LABELS} columns")
         columns = (inputs - 1).clip(0) if pdfs is None else np.array([0, *pdfs])[inputs]
         kinds = Kind.WORD * np.isin(outputs, [n for n, label in labels.items() if label.kind == Kind.WORD])
@@ -141,6 +139,6 @@ def _bundle_labels(bundle: Bundle, outputs: list[int]) -> dict[int, Label]:
             return Label(Kind.TAG, tag_in(bundle, number))
         if kind == Kind.WORD:
             return Label(Kind.WORD, bundle.word(number))
-        return Label(Kind(kind), intents[number]) if kind in (Kind.INTENT, Kind.OPEN_INTENT) else NO_LABEL
+        return Label(Kind(kind), intents[number]) if kind in ENDS else NO_LABEL
 
     return {output: label(*divmod(output, MOST_LABELS)) for output in outputs}

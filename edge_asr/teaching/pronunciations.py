@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -71,10 +71,8 @@ class _Search:
         self.misfits: dict[Phones, Floats] = {}  # For each take.
 
     def scored(self, candidates: Iterable[Phones]) -> list[Phones]:
-        usable, by_length = (
-            [phones for phones in dict.fromkeys(candidates) if 0 < len(phones) <= LONGEST],
-            defaultdict(list),
-        )
+        usable = [phones for phones in dict.fromkeys(candidates) if 0 < len(phones) <= LONGEST]
+        by_length = defaultdict(list)
         for phones in (phones for phones in usable if phones not in self.misfits):
             by_length[len(phones)].append(phones)
         for group in by_length.values():
@@ -89,14 +87,11 @@ class _Search:
             unusual = sum(self._pairs[first][second] for first, second in pairwise((SILENCE, *phones, SILENCE)))
             return float(self.misfits[phones][takes].clip(max=2 * OTHER_WORD).sum()) + unusual
 
-        tops = []
-        for phones in sorted(self.scored(starts), key=total)[:MOST_STARTS]:
-            while total(better := min(self.scored(_one_edit_from(phones, len(self._pairs))), key=total)) < total(
-                phones
-            ):
-                phones = better
-            tops.append(phones)
-        return min(tops, key=total, default=None)
+        def climbed(phones: Phones) -> Phones:
+            better = min(self.scored(_one_edit_from(phones, len(self._pairs))), key=total)
+            return climbed(better) if total(better) < total(phones) else phones
+
+        return min(map(climbed, sorted(self.scored(starts), key=total)[:MOST_STARTS]), key=total, default=None)
 
 
 def learn(model: Model, takes: list[Take], known_names: list[str]) -> Lesson:
@@ -104,18 +99,10 @@ def learn(model: Model, takes: list[Take], known_names: list[str]) -> Lesson:
     known = list(map(model.description.ids, known_names))
     search, found, open_takes = _Search(model, takes), list[Phones](), np.ones(len(takes), bool)
     while len(found) < MOST_LEARNT and open_takes.sum() >= (needed := min(len(takes), 2)):
-        phones = search.best(
-            [take.heard for take, left in zip(takes, open_takes, strict=True) if left] + known, open_takes
-        )
+        phones = search.best([take.heard for take in compress(takes, open_takes)] + known, open_takes)
         if not phones or (fitted := open_takes & (search.misfits[phones] < OTHER_WORD)).sum() < needed:
             break
         limit = search.misfits[phones][fitted].mean() + NEARLY_AS_GOOD * len(phones)
-        found += [
-            phones,
-            *(one for one in search.scored(known) if search.misfits[one][fitted].mean() < limit),
-        ]
+        found += [phones, *(one for one in search.scored(known) if search.misfits[one][fitted].mean() < limit)]
         open_takes &= ~fitted
-    return Lesson(
-        list(map(model.description.names, dict.fromkeys(found))),
-        [take for take, left in zip(takes, open_takes, strict=True) if left],
-    )
+    return Lesson(list(map(model.description.names, dict.fromkeys(found))), list(compress(takes, open_takes)))

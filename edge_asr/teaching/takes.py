@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..audio.convert import Pcm
 from ..compiler.acceptor import Acceptor, Builder, optimised
 from ..compiler.lexicon import Lexicon
 from ..graphs.cost_layout import FIRST_UNIT
@@ -16,7 +17,6 @@ from ..search.decoder import Decoder, Options
 from ..toolkit.acoustics import Acoustics, FreePhones
 from ..toolkit.staged_graph import StagedGraph, bundle_of
 
-Pcm = NDArray[np.int16]
 PAUSE = FIRST_UNIT + SILENCE
 STEP = round(STEP_SECONDS * RATE)
 PAUSE_STEPS, MARGIN_STEPS = 18, 5
@@ -47,11 +47,8 @@ def _between_pauses(pcm: Pcm) -> list[slice]:
     room, loudest = np.percentile(levels, 5), levels.max()
     sounds = np.flatnonzero(levels > max(room + ABOVE_ROOM_DB, loudest - BELOW_LOUDEST_DB))
     groups = np.split(sounds, 1 + np.flatnonzero(np.diff(sounds) > PAUSE_STEPS))
-    return [
-        slice(max(group[0] - MARGIN_STEPS, 0), group[-1] + 1 + MARGIN_STEPS)
-        for group in groups
-        if len(group) >= FEWEST_STEPS
-    ]
+    long_enough = (group for group in groups if len(group) >= FEWEST_STEPS)
+    return [slice(max(group[0] - MARGIN_STEPS, 0), group[-1] + 1 + MARGIN_STEPS) for group in long_enough]
 
 
 def ends_in_pause(pcm: Pcm) -> bool:

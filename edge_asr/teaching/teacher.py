@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
+from ..audio.convert import Pcm
 from ..bundle_cache import recipe_of
 from ..compiler.sentences import read_sentences
 from ..config.file import Config
@@ -13,7 +14,7 @@ from ..config.tree import Text
 from ..errors import AudioError, ConfigError, UsageError
 from ..model.loaded import Model
 from .pronunciations import Lesson, learn
-from .takes import Pcm, Take, TakeFinder
+from .takes import Take, TakeFinder
 
 MOST_TAKES = 20
 

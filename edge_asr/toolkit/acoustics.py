@@ -92,9 +92,8 @@ class Acoustics:
         if level == "phones":
             return nested(whole, found.words)
         runs = (run for steps in phones for run in groupby(steps, lambda step: names[step.column]))
-        return nested(
-            [segment_of(f"{phone}[{state + 2}]", list(steps)) for (phone, state), steps in runs], whole, found.words
-        )
+        states = [segment_of(f"{phone}[{state + 2}]", list(steps)) for (phone, state), steps in runs]
+        return nested(states, whole, found.words)
 
 
 class FreePhones:
@@ -104,17 +103,14 @@ class FreePhones:
         """State 0 lies between phones, and the others are the phones' states in any context."""
         n_states = STATES_PER_PHONE * (len(acoustics.phones) - 1)
         first_label = len(acoustics.phone_states) - n_states - 1
-        arcs = [(0, (FIRST_UNIT + 1, 0, 0, 0))]
+        arcs = [(0, FIRST_UNIT + 1, 0, 0.0, 0)]
         for state in range(1, n_states + 1):
             phone, place = divmod(state - 1, STATES_PER_PHONE)
             targets = [(source, 0, 0) for source in range(state - place, state + 1)]
             targets += [(0, phone + 1, PHONE_COST)] * (place < 2)
-            arcs += [(source, (first_label + state, output, cost, state)) for source, output, cost in targets]
-            arcs += [(state, (0, 0, 0, 0))] * (place > 0)
-        sources, rows = zip(*sorted(arcs), strict=True)
-        finals = np.array([0] + [np.inf] * n_states, np.float32)
-        names = dict(enumerate(acoustics.phones))
-        fst = openfst.Fst(0, finals, np.array(sources, np.int32), np.array(list(rows), openfst.ARC), None, names)
+            arcs += [(source, first_label + state, output, cost, state) for source, output, cost in targets]
+            arcs += [(state, 0, 0, 0, 0)] * (place > 0)
+        fst = openfst.Fst.of(0, n_states + 1, {0: 0}, arcs, None, dict(enumerate(acoustics.phones)))
         self._decoder = Decoder(Graph.from_fst(fst, "the phone loop", foreign=True), Options(beam=20))
 
     def phones(self, costs: NDArray[np.int16]) -> list[str]:

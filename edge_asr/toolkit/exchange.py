@@ -8,7 +8,7 @@ import numpy as np
 from ..compiler.acceptor import Acceptor, Builder
 from ..errors import FormatError
 from ..formats import openfst
-from ..graphs.labels import NAT, Kind, Label
+from ..graphs.labels import ENDS, NAT, Kind, Label
 from ..graphs.packed import CycleError, upward_numbers
 from ..graphs.symbols import EPSILON, input_label, output_label, phone_names, symbol_of
 from ..search.graph import labels_for
@@ -25,26 +25,24 @@ def as_fst(graph: Acceptor, stage: str, intents: list[str], phones: Sequence[str
     """G has its labels on both sides. A unit's number is its column plus 1, whatever units the graph uses.
     Only LG and CLG need the model's `phones`.
     """
-    names = phone_names(phones)
-    rows = graph.rows[np.argsort(graph.rows["source"], kind="stable")]
+    fst, names = graph.as_fst(), phone_names(phones)
     inputs, outputs, sides = {EPSILON: 0}, {EPSILON: 0}, np.zeros((len(graph.labels) + 1, 3), np.int32)
-    for symbol in filter(None, np.unique(rows["symbol"]).tolist()):
+    for symbol in filter(None, np.unique(graph.rows["symbol"]).tolist()):
         label = graph.labels[symbol - 1]
-        if label.kind in (Kind.INTENT, Kind.OPEN_INTENT) and isinstance(label.value, int):
+        if label.kind in ENDS and isinstance(label.value, int):
             label = label._replace(value=intents[label.value])
         sides[symbol, 2], name = label.cost, symbol_of(label, names)
         if label.kind == INPUTS.get(stage):
             sides[symbol, 0] = inputs.setdefault(name, int(str(label.value)) + 1 if stage == "HCLG" else len(inputs))
         elif label.kind != Kind.NONE or stage != "HCLG":
             sides[symbol, 1] = outputs.setdefault(name, len(outputs))
-    arcs, finals = np.zeros(len(rows), openfst.ARC), np.full(graph.n_states, np.inf, np.float32)
-    arcs["input"], arcs["output"], own_costs = sides[rows["symbol"]].T
-    arcs["cost"], arcs["target"] = (rows["cost"] + own_costs) / NAT, rows["target"]
-    finals[list(graph.finals)] = [cost / NAT for cost in graph.finals.values()]
+    arcs = fst.arcs
+    arcs["input"], arcs["output"], own_costs = sides[arcs["input"]].T
+    arcs["cost"] = (arcs["cost"] + own_costs) / NAT
     if stage == "G":
         arcs["input"], inputs = arcs["output"], outputs
     tables = ({number: name for name, number in table.items()} for table in (inputs, outputs))
-    return openfst.Fst(graph.start, finals, rows["source"], arcs, *tables)
+    return openfst.Fst(fst.start, fst.finals / np.float32(NAT), fst.sources, arcs, *tables)
 
 
 def from_fst(fst: openfst.Fst, stage: str, name: str, phones: Sequence[str] = ()) -> Acceptor:

@@ -51,10 +51,8 @@ def word_lattice(decoding: Decoding, name: str, *, with_inputs: bool = True) -> 
     """The best path for each word between two places."""
     links, parts, graph, end = decoding.trellis.links, decoding.parts, decoding.graph, decoding.trellis.n_nodes - 1
     moves = links["from"].tolist(), links["to"].tolist(), decoding.link_costs.tolist()
-    limits, columns = (
-        _limits(decoding, *moves),
-        (parts[key].tolist() for key in ("input", "output", "word", "graph", "acoustic")),
-    )
+    limits = _limits(decoding, *moves)
+    columns = (parts[key].tolist() for key in ("input", "output", "word", "graph", "acoustic"))
     # For each node, the ways to it by their origins, and by whether they are a pause so far.
     ways: dict[int, dict[tuple[int, bool], _Way]] = defaultdict(dict, {0: {(0, False): (0, 0, 0, None)}})
     arcs: dict[tuple[int, int, str], _Way] = {}
@@ -129,10 +127,6 @@ def with_model(lattice: Lattice, model: arpa.NGrams, old_share: float = 0) -> La
     return replace(lattice, times=times, arcs=sorted(arcs, key=lambda arc: arc.source))
 
 
-def with_scales(lattice: Lattice, given: dict[str, float]) -> Lattice:
-    return replace(lattice, scales=lattice.scales._replace(**given))
-
-
 def nbest(lattice: Lattice, count: int) -> list[Hypothesis]:
     """By distinct words."""
 
@@ -151,10 +145,8 @@ def nbest(lattice: Lattice, count: int) -> list[Hypothesis]:
     links["from"], links["to"] = [arc.source for arc in lattice.arcs], [arc.target for arc in lattice.arcs]
     costs = np.array([cost(arc) for arc in lattice.arcs], float)
     keys = np.array([numbers.setdefault(arc.word, len(numbers)) for arc in lattice.arcs], np.uint32)
-    return [
-        hypothesis([lattice.arcs[n] for n in path])
-        for path in toolkit.best_paths(links, costs, len(lattice.times), keys, count)
-    ]
+    paths = toolkit.best_paths(links, costs, len(lattice.times), keys, count)
+    return [hypothesis([lattice.arcs[n] for n in path]) for path in paths]
 
 
 def oracle_errors(lattice: Lattice, reference: list[str]) -> int:

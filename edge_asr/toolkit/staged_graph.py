@@ -6,8 +6,6 @@ from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
-
 from ..binding.bundle import Bundle
 from ..bundle_cache import recipe_of
 from ..compiler.acceptor import Acceptor, Builder, optimised, with_costs_on_arcs
@@ -88,14 +86,11 @@ def ngram_graph(model: arpa.NGrams, words: Container[str]) -> Acceptor:
 def arcs_graph(arcs: list[WordArc], start: int, end: int, name: str) -> Acceptor:
     """With their graph costs alone."""
     nodes = {node: n for n, node in enumerate(sorted({start, end, *(node for arc in arcs for node in arc[:2])}))}
-    words, arcs = {word: n for n, word in enumerate(dict.fromkeys(["", *(arc.word for arc in arcs)]))}, sorted(arcs)
-    rows = np.array(
-        [(words[arc.word], words[arc.word], arc.graph_cost, nodes[arc.target]) for arc in arcs], openfst.ARC
-    )
-    finals = np.where(np.arange(len(nodes)) == nodes[end], 0, np.inf).astype(np.float32)
-    sources = np.array([nodes[arc.source] for arc in arcs], np.int32)
+    words = {word: n for n, word in enumerate(dict.fromkeys(["", *(arc.word for arc in arcs)]))}
+    rows = [(nodes[arc.source], 0, words[arc.word], arc.graph_cost, nodes[arc.target]) for arc in sorted(arcs)]
     symbols = {n: word or EPSILON for word, n in words.items()}
-    return optimised(from_fst(openfst.Fst(nodes[start], finals, sources, rows, symbols, symbols), "G", name))
+    fst = openfst.Fst.of(nodes[start], len(nodes), {nodes[end]: 0}, rows, None, symbols)
+    return optimised(from_fst(fst, "G", name))
 
 
 def transcript_graph(words: Iterable[str]) -> Acceptor:

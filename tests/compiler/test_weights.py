@@ -100,11 +100,11 @@ def test_pushing_gives_what_kaldi_gets_by_determinizing_in_the_log_semiring(tmp_
             ],
             "end",
         )
-    tree = as_fst(builder.graph("start", "end"), "G", [])
+    tree = as_fst(builder.graph("start", "end"), "G", [], model().description.phones)
     tree.input_symbols, names, tree.output_symbols = None, tree.output_symbols, None
     (tmp_path / "L.fst").write_bytes(openfst.binary_fst(tree, "vector"))
     kaldifst.determinize_star(theirs := kaldifst.StdVectorFst.read(str(tmp_path / "L.fst")), use_log=True)
-    ours_fst, stack, compared = as_fst(ours, "G", ["a"]), [(ours.start, theirs.start)], 0
+    ours_fst, stack, compared = as_fst(ours, "G", ["a"], model().description.phones), [(ours.start, theirs.start)], 0
     while stack:
         state, other = stack.pop()
         own = {ours_fst.input_symbols[arc[0]]: arc for arc in ours_fst.arcs[ours_fst.sources == state].tolist()}
@@ -114,4 +114,6 @@ def test_pushing_gives_what_kaldi_gets_by_determinizing_in_the_log_semiring(tmp_
             compared += 1
     assert compared > 15
     for stage, graph in (("G", words), ("LG", ours)):
-        assert graph_facts(as_fst(graph, stage, ["a"]))["stochastic"] == pytest.approx([0, 0], abs=0.02)
+        assert graph_facts(as_fst(graph, stage, ["a"], model().description.phones))["stochastic"] == pytest.approx(
+            [0, 0], abs=0.02
+        )

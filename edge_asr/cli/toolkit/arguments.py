@@ -1,11 +1,14 @@
 """Arguments that several of the commands for measuring and tuning take, and what they name."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ...config.file import load_config
 from ...errors import UsageError
+from ...search.decoder import LIMITS
+from ...search.graph import load_symbols
 from ..arguments import number
 
 if TYPE_CHECKING:
@@ -26,18 +29,17 @@ def add_inputs(parser: ArgumentParser, does: str) -> None:
     add_path(parser, "--list", "more inputs, one on each line, or Kaldi's or HTK's scp")
 
 
+def _limited(option: str) -> Callable[[str], float]:
+    return number(float, *LIMITS[option])
+
+
 def add_weights(parser: ArgumentParser) -> None:
-    parser.add_argument("--grammar-scale", type=number(float, 0, 32), help="multiplies the graph's costs (1)")
-    parser.add_argument("--word-penalty", type=number(float, -1000, 1000), help="nats for each word (0)")
-    parser.add_argument("--acoustic-scale", type=number(float, 0.001, 100), help="multiplies the acoustic costs (1)")
+    parser.add_argument("--grammar-scale", type=_limited("grammar_scale"), help="multiplies the graph's costs (1)")
+    parser.add_argument("--word-penalty", type=_limited("word_penalty"), help="nats for each word (0)")
+    parser.add_argument("--acoustic-scale", type=_limited("acoustic_scale"), help="multiplies the acoustic costs (1)")
     parser.add_argument("--nbest", type=number(int, 1, 1000), default=1, metavar="N", help="give the N best results")
-    parser.add_argument(
-        "--step",
-        dest="step_seconds",
-        type=number(float, 0.001, 1),
-        metavar="SECONDS",
-        help="of one step of a Kaldi system (0.03)",
-    )
+    does = "of one step of a Kaldi system (0.03)"
+    parser.add_argument("--step", dest="step_seconds", type=_limited("step_seconds"), metavar="SECONDS", help=does)
 
 
 def add_lexicon(parser: ArgumentParser) -> None:
@@ -55,13 +57,8 @@ def add_word_source(parser: ArgumentParser) -> None:
 
 
 def staged_graph_of(options: Namespace, *, wake: bool = False) -> "StagedGraph":
-    from ...config.file import load_config
-    from ...search.graph import load_symbols
-    from ...toolkit.staged_graph import (  # A bundle is decoded without the compiler.
-        StagedGraph,
-        load_lexicon,
-        read_words,
-    )
+    """Imported only here, since a bundle is decoded without the compiler."""
+    from ...toolkit.staged_graph import StagedGraph, load_lexicon, read_words
 
     if options.config:
         return StagedGraph.of_config(load_config(options.config), options.dictionary, wake=wake)

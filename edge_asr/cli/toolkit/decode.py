@@ -7,7 +7,6 @@ Help: measuring and tuning, 3
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from concurrent.futures import Future
-from dataclasses import fields
 from functools import partial
 from typing import Any
 
@@ -17,25 +16,15 @@ from ...errors import UsageError
 from ...formats.openfst import read_fst
 from ...formats.reading import read_bytes
 from ...graphs.labels import NAT, Kind
-from ...search.decoder import Options
+from ...search.decoder import LIMITS
 from ...search.graph import Graph, load_symbols
 from ...toolkit.acoustics import Acoustics
 from ...toolkit.inputs import named_inputs, opened
 from ...toolkit.systems import Batch, Decoded, GivenScores, System, in_parallel
 from ..arguments import add_config, number
 from ..output import show
-from .arguments import (
-    add_htk,
-    add_inputs,
-    add_lattices,
-    add_path,
-    add_transcripts,
-    add_weights,
-    add_word_source,
-    given,
-    htk_models,
-    staged_graph_of,
-)
+from . import arguments
+from .arguments import add_path
 from .results import for_each, hypothesis_row, segment_rows, writers
 
 
@@ -44,7 +33,7 @@ def _graph_and_system(options: Namespace) -> tuple[Graph, System]:
         raise UsageError("give one of -c, --words, --graph and --kaldi-graph")
     if options.htk_models and not options.words:
         raise UsageError("HTK's models need an SLF network, as --words")
-    if models := htk_models(options):
+    if models := arguments.htk_models(options):
         return (system := models.with_network(options.words)).graph, system
     if options.kaldi_graph:
         if options.level != "words":
@@ -61,7 +50,7 @@ def _graph_and_system(options: Namespace) -> tuple[Graph, System]:
     if options.graph:
         fst = read_fst(read_bytes(options.graph), str(options.graph), outputs=load_symbols(options.symbols))
         return Graph.from_fst(fst, str(options.graph)), Acoustics(bundle_of(load_model(options.model)))
-    words = staged_graph_of(options)
+    words = arguments.staged_graph_of(options)
     return words.decoding_graph(), Acoustics(bundle_of(words.lexicon.model))
 
 
@@ -93,39 +82,32 @@ def _readable(row: dict[str, Any]) -> Iterator[str]:
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_config(parser, required=False)
-    add_inputs(parser, "audio, features, or with --kaldi-graph log likelihoods")
-    add_word_source(parser)
+    arguments.add_inputs(parser, "audio, features, or with --kaldi-graph log likelihoods")
+    arguments.add_word_source(parser)
     add_path(parser, "--graph", "in place of a configuration: an HCLG from `graph export` or `graph import`")
     add_path(parser, "--kaldi-graph", "in place of a configuration: a Kaldi system's HCLG.fst")
     add_path(parser, "--kaldi-model", "its final.mdl; without one, an input label is a pdf plus 1")
-    add_htk(parser)
-    add_weights(parser)
+    arguments.add_htk(parser)
+    arguments.add_weights(parser)
     parser.add_argument("--distinct", choices=("meaning", "words"), help="what the N best differ in")
-    for name, does in (
-        ("beam", "(40; with HTK's models 400)"),
-        ("word-beam", "at a word's label (the beam)"),
-        ("lattice-beam", "(20; with HTK's models 100)"),
-    ):
-        parser.add_argument(f"--{name}", type=float, help=f"in nats {does}")
-    for name, does in (
-        ("max-active", "tokens (7000)"),
-        ("min-active", "tokens (20)"),
-        ("max-links", "the lattice's pool (1000000)"),
-    ):
-        parser.add_argument(f"--{name}", type=int, metavar="N", help=does)
+    parser.add_argument("--beam", type=float, help="in nats (40; with HTK's models 400)")
+    parser.add_argument("--word-beam", type=float, help="in nats, at a word's label (the beam)")
+    parser.add_argument("--lattice-beam", type=float, help="in nats (20; with HTK's models 100)")
+    parser.add_argument("--max-active", type=int, metavar="N", help="tokens (7000)")
+    parser.add_argument("--min-active", type=int, metavar="N", help="tokens (20)")
+    parser.add_argument("--max-links", type=int, metavar="N", help="the lattice's pool (1000000)")
     parser.add_argument("--partial", action="store_true", help="give the best path even if it reaches no final state")
     parser.add_argument("--trace", action="store_true", help="add the active tokens and the beam of each step")
     parser.add_argument("-j", "--jobs", type=number(int, 1, 256), help="by default one for each core")
-    add_transcripts(parser, ("words", "phones", "states"))
-    add_lattices(parser)
+    arguments.add_transcripts(parser, ("words", "phones", "states"))
+    arguments.add_lattices(parser)
 
 
 def run(options: Namespace) -> int:
     inputs, (graph, system) = named_inputs(options.inputs, options.list), _graph_and_system(options)
-    search, kaldi = given(options, (field.name for field in fields(Options))), bool(options.kaldi_lattices)
-    batch = Batch(
-        graph, system, search, options.nbest, options.distinct, kaldi or bool(options.slf), kaldi, options.partial
-    )
+    search, kaldi = arguments.given(options, LIMITS), bool(options.kaldi_lattices)
+    lattices = kaldi or bool(options.slf)
+    batch = Batch(graph, system, search, options.nbest, options.distinct, lattices, kaldi, options.partial)
     words = {str(label.value): n for n, label in graph.labels.items() if label.kind == Kind.WORD}
     with writers(options, (one.path for one in inputs), words if options.kaldi_graph else None) as files:
 

@@ -55,9 +55,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    page = (
-        import_module("edge_asr.toolkit.scoring.report") if options.report else None
-    )  # First, in case it lacks matplotlib.
+    # First, in case it lacks matplotlib.
+    page = import_module("edge_asr.toolkit.scoring.report") if options.report else None
     config = load_config(options.config)
     bundle = open_bundle(config)
     recordings, noise = read_labels(options.labels, bundle), read_audio(options.noise) if options.noise else None

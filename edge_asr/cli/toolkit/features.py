@@ -41,13 +41,8 @@ def run(options: Namespace) -> int:
             with nullcontext(archive) if archive else output_file(written, [item.path]) as file:
                 file.write(feature_bytes(form, name, matrix, kind))
             done.append(name)
-            row = {
-                "event": "features",
-                "name": name,
-                "frames": len(matrix),
-                "values": matrix.shape[1],
-                "file": str(written),
-            }
+            row = {"event": "features", "name": name, "frames": len(matrix), "values": matrix.shape[1]}
+            row["file"] = str(written)
             show(row, ["{name}: {frames} frames of {values} in {file}".format_map(row)])
 
         return for_each(inputs, one, len(inputs))

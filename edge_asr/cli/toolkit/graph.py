@@ -21,21 +21,19 @@ from ...toolkit.staged_graph import StagedGraph, load_lexicon
 from ..arguments import add_config
 from ..output import DONE, complain, output_file, show
 from .arguments import add_path, add_word_source, staged_graph_of
-from .results import paths_in, words_table
+from .results import INPUTS, WORDS, beside, paths_in
 
 UNSHARED = "an OpenFst graph would be too large: it cannot share a list between the sentences that use it"
 
 
 def _read(options: Namespace) -> openfst.Fst:
-    tables = [
-        (options.input_symbols, options.file.with_name(f"{options.file.name}.inputs")),
-        (options.symbols, words_table(options.file)),
-    ]
     content = read_bytes(options.file)
-    is_text = not content.startswith(openfst.MAGIC)
-    inputs, outputs = (
-        load_symbols(given or (beside if is_text and beside.exists() else None)) for given, beside in tables
-    )
+
+    def table(given: Path | None, suffix: str) -> openfst.Symbols | None:
+        is_beside = not content.startswith(openfst.MAGIC) and beside(options.file, suffix).exists()
+        return load_symbols(given or (beside(options.file, suffix) if is_beside else None))
+
+    inputs, outputs = table(options.input_symbols, INPUTS), table(options.symbols, WORDS)
     if (options.stage or "G") == "G" and options.action == "import":
         inputs = inputs or outputs
     return openfst.read_fst(content, str(options.file), inputs, outputs, options.acceptor)
@@ -61,14 +59,14 @@ def _compiled(options: Namespace) -> tuple[str, openfst.Fst]:
 
 
 def _write(options: Namespace, fst: openfst.Fst, path: Path) -> None:
-    files = {
-        path: openfst.text_fst(fst).encode() if options.format == "text" else openfst.binary_fst(fst, options.format)
-    }
     if options.action == "draw":
         files = {path: drawing(fst).encode()}
     elif options.format == "text":
-        tables = {path.with_name(f"{path.name}.inputs"): fst.input_symbols, words_table(path): fst.output_symbols}
-        files |= {beside: openfst.text_symbols(symbols).encode() for beside, symbols in tables.items() if symbols}
+        tables = {beside(path, INPUTS): fst.input_symbols, beside(path, WORDS): fst.output_symbols}
+        files = {target: openfst.text_symbols(symbols).encode() for target, symbols in tables.items() if symbols}
+        files[path] = openfst.text_fst(fst).encode()
+    else:
+        files = {path: openfst.binary_fst(fst, options.format)}
     with ExitStack() as stack:  # A graph and its tables are replaced together.
         for target, content in files.items():
             stack.enter_context(output_file(target, paths_in(options, "output"))).write(content)
@@ -76,10 +74,8 @@ def _write(options: Namespace, fst: openfst.Fst, path: Path) -> None:
 
 def _describe(stage: str | None, fst: openfst.Fst) -> None:
     facts = graph_facts(fst)
-    show(
-        {"event": "graph", "stage": stage, **facts},
-        [stage or "", *(f"  {key.replace('_', ' '):24}{value}" for key, value in facts.items())],
-    )
+    lines = (f"  {key.replace('_', ' '):24}{value}" for key, value in facts.items())
+    show({"event": "graph", "stage": stage, **facts}, [stage or "", *lines])
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -93,12 +89,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--wake", action="store_true", help="the wake phrases, and not the commands")
     add_word_source(parser)
     add_path(parser, "--input-symbols", "the table of a graph's phones or units")
-    parser.add_argument(
-        "--format",
-        choices=("vector", "const", "text"),
-        default="vector",
-        help="text: with FILE.inputs and FILE.words beside it",
-    )
+    does = "text: with FILE.inputs and FILE.words beside it"
+    parser.add_argument("--format", choices=("vector", "const", "text"), default="vector", help=does)
     parser.add_argument("-o", "--output", type=Path)
 
 

@@ -6,6 +6,7 @@ Help: measuring and tuning, 5
 
 from argparse import ArgumentParser, Namespace
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from ...formats.arpa import read_arpa
@@ -19,7 +20,7 @@ from ...toolkit.scoring.words import percent
 from ..arguments import number
 from ..output import show
 from .arguments import add_lattices, add_lexicon, add_path, add_transcripts, add_weights, given
-from .results import for_each, hypothesis_row, words_table, writers
+from .results import WORDS, beside, for_each, hypothesis_row, writers
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -49,7 +50,7 @@ def run(options: Namespace) -> int:
     with writers(options) as files:
 
         def rescore(lattice: Lattice) -> None:
-            lattice = lattices.with_scales(lattice, given(options, Scales._fields))
+            lattice = replace(lattice, scales=lattice.scales._replace(**given(options, Scales._fields)))
             lattice = lattices.with_model(lattice, model, options.old_share) if model else lattice
             lattice = aligner.decoded_again(lattice, options.audio) if aligner else lattice
             found = lattices.nbest(lattice, options.nbest)
@@ -65,16 +66,13 @@ def run(options: Namespace) -> int:
             files.lattice(lattice)
 
         def read(path: Path) -> None:
-            symbols = shared_symbols or load_symbols(words_table(path) if words_table(path).exists() else None)
-            status.append(
-                for_each(lattices.read_lattices(path, symbols, options.step_seconds or STEP_SECONDS), rescore)
-            )
+            symbols = shared_symbols or load_symbols(table if (table := beside(path, WORDS)).exists() else None)
+            found = lattices.read_lattices(path, symbols, options.step_seconds or STEP_SECONDS)
+            status.append(for_each(found, rescore))
 
         status.append(for_each(options.inputs, read, len(options.inputs)))
     if oracle["words"]:
         rate = percent(oracle["errors"], oracle["words"])
-        show(
-            {"event": "oracle", **oracle, "wer": rate},
-            [f"oracle error: {rate}%, {oracle['errors']} in {oracle['words']} words"],
-        )
+        line = f"oracle error: {rate}%, {oracle['errors']} in {oracle['words']} words"
+        show({"event": "oracle", **oracle, "wer": rate}, [line])
     return max(status)

@@ -23,6 +23,7 @@ from ...search.decoding import Hypothesis
 from ..output import BAD_INPUT, DONE, complain, output_file
 
 KINDS = ("trn", "ctm", "mlf", "kaldi_lattices")
+INPUTS, WORDS = ".inputs", ".words"  # What the names of a file's symbol tables end in.
 Segments = Callable[[Hypothesis], list[Segment]]
 Item = TypeVar("Item")
 
@@ -47,8 +48,8 @@ def paths_in(options: Namespace, *outputs: str) -> list[object]:
     return [one for value in values for one in (value if isinstance(value, list) else [value])]
 
 
-def words_table(path: Path) -> Path:
-    return path.with_name(f"{path.name}.words")
+def beside(path: Path, suffix: str) -> Path:
+    return path.with_name(path.name + suffix)
 
 
 def in_folder(folder: Path, name: str, suffix: str) -> Path:
@@ -108,5 +109,5 @@ def writers(
     with ExitStack() as stack:
         yield (opened := Writers(options, stack, numbers or {}, inputs))
         if "kaldi_lattices" in opened.written:
-            with output_file(words_table(options.kaldi_lattices)) as file:
+            with output_file(beside(options.kaldi_lattices, WORDS)) as file:
                 file.write(text_symbols({number: word for word, number in opened.numbers.items()}).encode())

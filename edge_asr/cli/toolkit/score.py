@@ -26,10 +26,8 @@ HEADINGS = {"sentences_right": "right", "sentences_correct": "right%", "deletion
 
 def _table(rows: dict[str, dict[str, Any]]) -> Iterator[str]:
     headings = ["", *(HEADINGS.get(key, key.replace("_", " ")) for key in next(iter(rows.values()), {}))]
-    cells = [
-        headings,
-        *([name, *("-" if value is None else str(value) for value in row.values())] for name, row in rows.items()),
-    ]
+    cells = [[name, *("-" if value is None else str(value) for value in row.values())] for name, row in rows.items()]
+    cells.insert(0, headings)
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     yield from ("  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in cells)
     yield ""

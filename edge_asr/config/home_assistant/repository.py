@@ -15,11 +15,8 @@ def _root(path: Path) -> Path | None:
     """Of the repository that `path` is, or in whose English sentences it lies."""
     for folder in (path, *path.parents[:4]):
         inside = path == folder or path.is_relative_to(folder / "sentences")
-        if (
-            inside
-            and (folder / "sentences/en").is_dir()
-            and any((folder / name).is_dir() for name in ("rules", "lists"))
-        ):
+        has_shared = any((folder / name).is_dir() for name in ("rules", "lists"))
+        if inside and has_shared and (folder / "sentences/en").is_dir():
             return folder
     return None
 

@@ -74,9 +74,5 @@ async def survey(link: Link, mac: str | None) -> Survey:
             sorted(set(_texts(triggers))),
             next((str(area["name"]) for area in areas if device and area["area_id"] == device["area_id"]), None),
         )
-        own = (
-            name
-            for name, entry in entries.items()
-            if entry and str(entry.get("unique_id")).lower() == f"{mac}-pipeline"
-        )
-        return Survey(house, device.get("id"), next(own, None))
+        by_unique_id = {str(entry.get("unique_id")).lower(): name for name, entry in entries.items() if entry}
+        return Survey(house, device.get("id"), by_unique_id.get(f"{mac}-pipeline"))

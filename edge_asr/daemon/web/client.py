@@ -77,11 +77,8 @@ class SharedValue:
     def replace(self, request: dict[str, Any]) -> None:
         """Pages that hear the same command offer the same revision, so it counts once."""
         revision, value = request.get("revision"), request.get("value")
-        if (
-            type(revision) is not int
-            or revision > LAST_REVISION
-            or len(json.dumps(value, allow_nan=False)) > MOST_BYTES
-        ):
+        is_whole = type(revision) is int and revision <= LAST_REVISION
+        if not is_whole or len(json.dumps(value, allow_nan=False)) > MOST_BYTES:
             raise ValueError(f"share takes a whole `revision`, and a `value` of up to {MOST_BYTES >> 10} KB")
         if revision <= self.current["revision"]:
             raise ValueError("another page has changed the value first")

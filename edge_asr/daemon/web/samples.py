@@ -1,10 +1,10 @@
 """Sample sentences for the built-in page. They are drawn from the compiler's graph, so each is one that it takes."""
 
 import asyncio
-import random
 from pathlib import Path
 
 from ...binding.bundle import Bundle
+from ...bundle_cache import recipe_of
 from ...config.file import Recipe, parse_config
 from ...errors import EdgeAsrError
 from ..background import in_thread, spawn
@@ -17,13 +17,12 @@ ByIntent = dict[str, list[str]]
 
 def _draw(source: str, model: Path | None) -> ByIntent:
     from ...compiler.sentences import read_sentences
-    from ...diagnosis.typed import samples
+    from ...diagnosis.typed import samples_by_intent
     from ...model.loaded import Model
 
-    recipe, rng = parse_config(source.encode(), "the bundle's sentences", Path()).source, random.Random(0)
-    assert isinstance(recipe, Recipe)
+    recipe = recipe_of(parse_config(source.encode(), "the bundle's sentences", Path()))
     commands = read_sentences(recipe.grammar, Model.load(model or recipe.model)).commands
-    return {str(name): samples(commands, n, EACH, rng) for n, name in enumerate(recipe.grammar.intents) if commands}
+    return samples_by_intent(commands, recipe.grammar.intents, EACH)
 
 
 class Samples:

@@ -21,6 +21,7 @@ from .client import Client, SharedValue
 from .samples import Samples
 
 CLIENT_SCRIPT = "/edge-asr/client.js"
+HEADERS = {"Cache-Control": "no-cache", "X-Content-Type-Options": "nosniff", "Referrer-Policy": "no-referrer"}
 MOST_CONNECTIONS = 64
 ADMISSION_SECONDS = 10
 KEEP_ALIVE_SECONDS = 1
@@ -126,14 +127,8 @@ class Web(Service):
 
     async def _add_headers(self, request: web.Request, response: web.StreamResponse) -> None:
         response.headers.popall("Server", None)
-        response.headers.update(
-            {
-                "Cache-Control": "no-cache",
-                "X-Content-Type-Options": "nosniff",
-                "Referrer-Policy": "no-referrer",
-                "Content-Security-Policy": " ".join(["frame-ancestors 'self'", *self.settings.origins]),
-            }
-        )
+        response.headers.update(HEADERS)
+        response.headers["Content-Security-Policy"] = " ".join(["frame-ancestors 'self'", *self.settings.origins])
         if response.content_type.startswith("text/"):
             response.charset = "utf-8"
 

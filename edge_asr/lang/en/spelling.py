@@ -101,10 +101,8 @@ def _word(typed: str, known: Container[str]) -> list[Words]:
     spelt = letters(word)
     spellable = word.isascii() and word.isalpha() and len(word) > 1
     if word in known:
-        return [
-            (word,),
-            *([spelt] if spellable and typed.isupper() and len(word) < 4 and not SHORT_WORDS.fullmatch(word) else []),
-        ]
+        initials = spellable and typed.isupper() and len(word) < 4 and not SHORT_WORDS.fullmatch(word)
+        return [(word,), spelt] if initials else [(word,)]
     if len(parts := re.split("(?<=[a-z])(?=[A-Z])", typed)) > 1:
         return _joined(_word(part, known) for part in parts)
     if spellable and not re.search("[aeiouy]", word):

@@ -57,11 +57,9 @@ def _statics(frames: Array, kind: ParameterKind, config: Configuration, period: 
     if kind.base == "MFCC":
         n_channels, lifter = values.shape[1], int(config.number("CEPLIFTER", 22, 0, 1000))
         orders = np.array([*range(1, int(config.number("NUMCEPS", 12, 1, n_channels)) + 1), *[0] * ("0" in kind)])
-        cosines = np.cos(np.outer(np.arange(n_channels) + 0.5, orders) * math.pi / n_channels) * math.sqrt(
-            2 / n_channels
-        )
+        cosines = np.cos(np.outer(np.arange(n_channels) + 0.5, orders) * math.pi / n_channels)
         weights = 1 + lifter / 2 * np.sin(orders * math.pi / max(lifter, 1))
-        values = values @ cosines * weights * config.number("CEPSCALE", 1, 0, 1e6)
+        values = values @ cosines * math.sqrt(2 / n_channels) * weights * config.number("CEPSCALE", 1, 0, 1e6)
     energy = np.square(raw if config.flag("RAWENERGY", True) else shaped).sum(1, keepdims=True)
     return np.hstack([values, *[np.log(energy, out=np.full_like(energy, LOG_ZERO), where=energy > 0)] * ("E" in kind)])
 
@@ -70,10 +68,8 @@ def _samples(path: Path) -> tuple[Array, int]:
     """At the file's own rate, and on the scale of 16 bits."""
     try:
         with path.open("rb") as file, soundfile.SoundFile(file) as sound:
-            samples, rate = (
-                sound.read(min(sound.frames, LONGEST_SECONDS * sound.samplerate + 1), "float32", True),
-                sound.samplerate,
-            )
+            rate = sound.samplerate
+            samples = sound.read(min(sound.frames, LONGEST_SECONDS * rate + 1), "float32", True)
     except OSError as error:
         raise AudioError(f"cannot read {path}: {error.strerror}") from None
     except soundfile.LibsndfileError:

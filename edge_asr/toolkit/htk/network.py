@@ -209,9 +209,7 @@ def expanded(
     rows = np.array(expander.rows, [("source", "<i4"), *openfst.ARC.descr, ("transition", "<f4")])
     finals = np.full(expander.n_states, np.inf, np.float32)
     finals[last] = 0
-    fst, pdfs = (
-        openfst.Fst(first, finals, rows["source"], rows),
-        [units[hmm.states[n - 2]] for hmm, n in expander.inputs],
-    )
+    fst = openfst.Fst(first, finals, rows["source"], rows)
+    pdfs = [units[hmm.states[n - 2]] for hmm, n in expander.inputs]
     graph = Graph.from_labels(fst, dict(enumerate(expander.labels)), name, pdfs, rows["transition"])
     return Expanded(replace(graph, n_fillers=0), list(expander.inputs))

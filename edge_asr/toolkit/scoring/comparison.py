@@ -96,11 +96,8 @@ def paired(references: list[Turn], results: list[Turn]) -> list[Recording]:
     said, heard = _grouped(references, "name"), defaultdict(list)
     keys = {name_key(name): name for name in said}
     for turn in results:
-        known = (
-            turn.name
-            if turn.name in said
-            else keys.get(key := name_key(turn.name)) or keys.get(re.sub(r"-\d+$", "", key))
-        )
+        key = name_key(turn.name)
+        known = turn.name if turn.name in said else keys.get(key) or keys.get(re.sub(r"-\d+$", "", key))
         if not known:
             raise UsageError(f"there is a result for '{turn.name}', and no reference")
         heard[known].append(turn)

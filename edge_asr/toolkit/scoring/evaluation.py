@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...audio.convert import Pcm
 from ...binding.bundle import Bundle
 from ...config.file import Config
 from ...config.tables import heading
@@ -25,7 +26,6 @@ from ...recognizer import Recognizer
 from ..features import read_audio
 from .labels import Recording
 
-Pcm = NDArray[np.int16]
 BLOCK = 2048
 LEAP_YEAR = 2028
 DATES = ("%Y %m %d", "%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y")  # Without their signs. 3/4 is none of them.
@@ -135,7 +135,7 @@ class Evaluation:
         if noise is not None and not noise.any():
             raise UsageError("the noise is silent")
         self.bundle, self._noise, self._snr_db, self._no_wake = bundle, noise, snr_db, no_wake
-        self._sensitivity = config.sensitivity(bundle.phrases + bundle.intents)
+        self._sensitivity = config.sensitivity(bundle)
         self._bundle_for = cache(bundle.with_search_setting)
 
     def current(self, name: str) -> float:

@@ -9,8 +9,9 @@ from typing import Any
 import soundfile
 from matplotlib.figure import Figure
 
+from ...audio.convert import Pcm
 from ...model.frontend import RATE
-from .evaluation import Outcome, Pcm
+from .evaluation import Outcome
 from .labels import Recording
 
 MOST_PLAYABLE = 100

@@ -37,11 +37,9 @@ def spotting(recordings: list[Recording], keywords: list[str], hours: float | No
     hours = hours or sum(words[-1].end or 0 for words in references.values() if words) / 3600
     if not hours:
         raise UsageError("the references have no length; give it with --hours")
-    spots = sorted(
-        ((one.name, word) for one in recordings if one.heard for word in spoken(one.heard[0])),
-        key=lambda spot: -(spot[1].score or 0),
-    )
-    table, by_text = {}, defaultdict(list)
+    spots = [(one.name, word) for one in recordings if one.heard for word in spoken(one.heard[0])]
+    spots.sort(key=lambda spot: -(spot[1].score or 0))
+    table, by_text, total, weighed = {}, defaultdict(list), 0, 0.0
     for name, word in spots:
         by_text[word.text].append((name, _timed(name, word)))
     for keyword in keywords or sorted(by_text):
@@ -51,16 +49,7 @@ def spotting(recordings: list[Recording], keywords: list[str], hours: float | No
             hits.append((at := bisect_left(waiting, start)) < len(waiting) and waiting[at] <= end)
             del waiting[at : at + hits[-1]]
         merit = round(figure_of_merit(hits, occurrences, hours), 2) if occurrences else None
-        table[keyword] = {
-            "hits": sum(hits),
-            "false_alarms": hits.count(False),
-            "occurrences": occurrences,
-            "merit": merit,
-        }
-    total = sum(row["occurrences"] or 0 for row in table.values())
-    overall = (
-        round(sum((row["merit"] or 0) * (row["occurrences"] or 0) for row in table.values()) / total, 2)
-        if total
-        else None
-    )
-    return {"merit": overall, "hours": round(hours, 4), "keywords": table}
+        counts = {"hits": sum(hits), "false_alarms": hits.count(False), "occurrences": occurrences}
+        table[keyword] = {**counts, "merit": merit}
+        total, weighed = total + occurrences, weighed + occurrences * (merit or 0)
+    return {"merit": round(weighed / total, 2) if total else None, "hours": round(hours, 4), "keywords": table}

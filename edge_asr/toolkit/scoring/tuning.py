@@ -49,11 +49,8 @@ def settings_to_try(evaluation: Evaluation) -> list[Setting]:
 def recommendation(own: Tally, sweep: dict[Setting, Tally]) -> str:
     """With nothing that should be refused, accepting more always looks better, so that is not advised."""
     unguarded = not own.counts["negative_samples"]
-    usable = [
-        s
-        for s, tally in sweep.items()
-        if not (unguarded and s.name == "sensitivity" and tally.counts["missed"] < own.counts["missed"])
-    ]
+    keener = [s for s in sweep if s.name == "sensitivity" and sweep[s].counts["missed"] < own.counts["missed"]]
+    usable = [setting for setting in sweep if not (unguarded and setting in keener)]
     best = max(usable, key=lambda setting: sweep[setting].worth)
     more = " Add recordings of talk that is no command, with no label, to measure false accepts." * unguarded
     if sweep[best].worth - own.worth < max(FEWEST_GAINED, own.counts["labelled"] / 100):
