@@ -30,6 +30,8 @@ STAGES = ("G", "LG", "CLG", "HCLG")
 
 # How far back the engine must remember to hear a sentence again, by the most words that it may have.
 PAST_STEPS = ((2, 128), (5, 256))
+# A model with no second look is for microcontrollers. These still leave each word three quarters of a second.
+FRUGAL_PAST_STEPS = ((2, 128), (9, 256))
 LONGEST_PAST = 512
 FEW_WORDS, WIDEST = 100, 3
 
@@ -115,7 +117,8 @@ class _Compiler:
         # No unfinished sentence is given up sooner than a finished one.
         waits = replace(settings.waits, incomplete=max([settings.waits.incomplete, *self.pauses()]))
         settings = replace(settings, waits=waits, command_search=replace(settings.command_search, **search))
-        fitting = (steps for words, steps in PAST_STEPS if not commands or commands.most_words <= words)
+        table = PAST_STEPS if settings.second_look else FRUGAL_PAST_STEPS
+        fitting = (steps for words, steps in table if not commands or commands.most_words <= words)
         sensitivity = 0.5 if grammar.sensitivity.default is None else grammar.sensitivity.default
         return sections.settings(settings, sensitivity, next(fitting, LONGEST_PAST))
 
