@@ -1,5 +1,6 @@
 """A list's values from a text file, one on each line, or from a table saved as CSV."""
 
+import logging
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,6 +12,9 @@ from .tree import Items, Node, Table, Text, as_text, fault, named_path
 TABLE_SUFFIXES = (".csv", ".tsv")
 NAME_COLUMNS = ["in", "name", "names"]
 HEADINGS = ("name", "names", "value", "values", "item", "items", "entry", "entries")
+ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")  # As a spreadsheet saves a long number.
+
+log = logging.getLogger(__name__)
 
 
 def as_template(name: str) -> str:
@@ -19,7 +23,10 @@ def as_template(name: str) -> str:
 
 
 def _entry(name: Text, value: Text | None = None) -> Table:
-    spoken, as_written = (Text(text, name.place, quoted=True) for text in (as_template(name), name))
+    if value and ROUNDED.fullmatch(value):
+        log.warning("%s", fault(value, f"a spreadsheet may have rounded {value}; format its column as text"))
+    plain = name.replace("\N{NO-BREAK SPACE}", " ")
+    spoken, as_written = (Text(text, name.place, quoted=True) for text in (as_template(plain), plain))
     return Table.at(name.place, {"in": spoken, "out": value or as_written})
 
 

@@ -89,6 +89,10 @@ def _explain(error: yaml.MarkedYAMLError, document: bytes, name: str) -> str:
     line, hint = b"".join(document.splitlines()[mark.line : mark.line + 1]), ""
     if re.match(rb"[ -]*\t", line):
         hint = "; indent with spaces, not tabs"
+    elif line.startswith(b"```"):
+        hint = "; take out the lines of ``` around it"
+    elif "\N{NO-BREAK SPACE}".encode() in b"".join(document.splitlines()[max(mark.line - 1, 0) : mark.line + 1]):
+        hint = "; there is a no-break space here, as text from a web page has: type an ordinary one"
     elif re.search(rb"[\[{]|:.*:", line):
         hint = "; put quotes around a sentence that starts with [ or {, or holds a colon"
     return f"{name}, line {mark.line + 1}: not valid YAML: {error.problem}{hint}"

@@ -20,6 +20,7 @@ from ..graphs.slots import fold_slots
 from ..lang import Before
 
 MAIN = -1
+MOST_SHOWN = 12
 MOST_TRIES = 5000  # Words that are followed in the search for clashes.
 
 
@@ -188,10 +189,11 @@ def understand(words: WordGraph, text: str, vocabulary: Vocabulary, intents: lis
             return str(error)
     matched = max(n for n, ways in enumerate(places) if ways)
     expected = {word for place in places[matched] for word in follower.words(place)}
-    choices = ", ".join(sorted(expected - words.skip_words)[:12]) or "nothing"
+    shown = sorted(expected - words.skip_words)
+    choices = ", ".join(shown[:MOST_SHOWN] + [f"and {len(shown) - MOST_SHOWN} more"] * bool(shown[MOST_SHOWN:]))
     problem = "it is not finished" if matched == len(typed) else f"'{typed[matched]}' does not fit"
     place = f"after '{' '.join(typed[:matched])}' may come" if matched else "a sentence begins with"
-    return f"{problem}; {place}: {choices}"
+    return f"{problem}; {place}: {choices or 'nothing'}"
 
 
 def clashes_across_lists(words: WordGraph, intents: list[str]) -> Iterator[Clash]:

@@ -26,7 +26,7 @@ intents:
     - "cancel (my order|the order|everything)"
   checkout:
     - "[and|okay] (that's|that is|that'll be|that will be) (all|it|everything) [thanks|thank you]"
-    - "(place (my|the) order|check out|i'm done|i'd like to pay)"
+    - "(place (my|the) order|check out|nothing else|i'm done|i'd like to pay)"
 
 expansion_rules:
   want: ((i'd|i would|we'd) [also] like|(can|could|may) (i|we) [also] (get|have)|(i'll|we'll) [also] (have|take)|i want|give me|add|also)
@@ -35,7 +35,7 @@ expansion_rules:
   details: ({count}|[a] {size} [one]|[with] {milk} milk|(a|an|{count}) [{size}] {drink:into})
 
 lists:
-  items: {repeat: "(a|an|another|{count}) <cup>", between: "[and|plus]", most: 5}
+  items: {repeat: "(a|an|another|{count} [more]) <cup>", between: "[and|plus]", most: 5}
   bare: {repeat: <cup>, most: 1}
   a: [{in: (a|an), out: 1}]
   count:

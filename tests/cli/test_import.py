@@ -258,3 +258,18 @@ def test_rules_that_double_are_not_expanded():
     rules = "".join(f"r{n + 1} = <r{n}> [<r{n}>]\n" for n in range(40))
     notes = imported("a.ini", f"[A]\nr0 = (a | b)\n{rules}say <r40>\ntag <r40>{{all}}\n")
     assert len(Path("ours.yaml").read_text()) < 2000 and "over 60000 values" in notes[0]
+
+
+def test_a_jsgf_tag_names_the_slot_for_the_values_of_its_rule():
+    rules = "<n> = one {1} | two {2} | many;\n<way> = <n> {counted} | all {whole};\n"
+    notes = imported("a.gram", f"{rules}public <go> = go <n> {{far}} by <n> {{n}};\npublic <take> = take <way>;")
+    assert not notes and meanings("go two by one", "go many by one", "take two") == [
+        ("go", {"far": "2", "n": "1"}),
+        ("go", {"far": "many", "n": "1"}),
+        ("take", {"n": "2", "way": "counted"}),
+    ]
+
+
+def test_a_remark_after_a_sentence_of_rhasspys_is_not_listened_for():
+    imported("a.ini", "[Tea]\nkind = (green | black){kind} ; no milk\nmake <kind> tea # as on the forum\nplay #1\n")
+    assert meanings("make green tea", "play number one") == [("Tea", {"kind": "green"}), ("Tea", {})]

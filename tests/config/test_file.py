@@ -115,3 +115,12 @@ def test_a_pause_is_part_of_the_source_and_the_second_look_may_stand_beside_a_bu
 @pytest.mark.parametrize("key", ["audio", "search", "lists", "skip_words", "contexts", "pronunciations", "include"])
 def test_a_key_may_have_nothing_under_it(key):
     assert list(grammar(f"wake: go\n{key}:\n  # none yet").wake) == ["go"]
+
+
+@pytest.mark.parametrize(
+    ("text", "hint"),
+    [("```yaml\nwake: computer\n```", "lines of ```"), ("wake: a\nintents:\xa0go\nmode: wake", "no-break space")],
+)
+def test_what_came_with_pasted_text_is_named(text, hint):
+    with pytest.raises(ConfigError, match=hint):
+        grammar(text)

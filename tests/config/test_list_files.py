@@ -86,3 +86,9 @@ def test_a_name_that_could_be_a_heading_stays_further_down(tmp_path):
 @pytest.mark.parametrize(("second", "expected"), [("1.1", ["1.10", "1.1", "2"]), ("3.50", [1.1, 3.5, 2])])
 def test_codes_that_are_the_same_number_stay_apart(tmp_path, second, expected):
     assert values(load(tmp_path, "a.csv", f"name,out\ntea,1.10\ncoffee,{second}\nmilk,2")) == expected
+
+
+def test_what_a_web_page_or_a_spreadsheet_did_to_a_table_is_mended_or_named(tmp_path, caplog):
+    assert values(load(tmp_path, "a.txt", "Anna\N{NO-BREAK SPACE}Berg")) == ["Anna Berg"]
+    load(tmp_path, "a.csv", "name,out\ntea,1E5\nmilk,8.71235E+12")
+    assert len(caplog.messages) == 1 and "line 3: a spreadsheet may have rounded 8.71235E+12" in caplog.text

@@ -31,6 +31,20 @@ SETTING = re.compile(r"""(?:(?:out|this|\$)\.)?(\w+)\s*[=:]\s*(?:"([^"]*)"|'([^'
 class _Label(Tagged):
     """A tag of bare words: a slot's name, unless it marks one alternative among others."""
 
+    marked: Expression = NOTHING  # That alternative, with its own slots.
+
+
+class _Value(Tagged):
+    """An alternative with such a mark, whose slot is named after its rule."""
+
+
+def _values_of(part: Expression) -> Expression:
+    """In `<number> {count}`, the tag names the slot for the rule's marks, as in `<number> = one {1} | two {2}`."""
+    options = part.parts[0].parts if isinstance(part, Named) and isinstance(part.parts[0], Choice) else ()
+    if not any(isinstance(option, _Value) for option in options):
+        return part
+    return choice(option.parts[0] if isinstance(option, _Value) else option for option in options)
+
 
 def _statements(text: str, path: Path) -> list[Text]:
     statements, pieces, line, first_line = [], list[str](), 1, 0
@@ -107,20 +121,22 @@ class Jsgf(Reader):
         if setting := SETTING.fullmatch(tag):
             value = setting[2] or setting[3] or setting[4] or ""
             if not value.startswith(("rules.", "meta.")):
-                return self._fixed(part, self._own_slot() if setting[1] == "out" else setting[1], value)
+                return self._fixed(part, _Value(self._own_slot()) if setting[1] == "out" else Tagged(setting[1]), value)
         elif re.fullmatch(r"[\w .-]+", tag):
-            return around(part, _Label(tag))
+            return around(_values_of(part), _Label(tag, marked=part))
         self.note(text, f"the tag {{{tag}}} is not carried over")
         return part
 
     def _own_slot(self) -> str:
         return self._inside[-1].strip("<>")
 
-    def _fixed(self, part: Expression, slot: str, value: str) -> Expression:
-        return around(around(part, Rewritten(value.split())), Tagged(slot))
+    def _fixed(self, part: Expression, slot: Tagged, value: str) -> Expression:
+        return around(around(part, Rewritten(value.split())), slot)
 
     def alternatives(self, parts: list[Expression]) -> Expression:
         return choice(
-            self._fixed(part.parts[0], self._own_slot(), part.slot) if isinstance(part, _Label) and parts[1:] else part
+            self._fixed(part.marked, _Value(self._own_slot()), part.slot)
+            if isinstance(part, _Label) and parts[1:]
+            else part
             for part in parts
         )

@@ -44,6 +44,8 @@ class Rhasspy(Reader):
         sections: dict[str, list[Text]] = {}
         section, rule, rule_indent = "", "", 0
         for line in _lines(text, path):
+            if remark := re.search(r"\s[#;](\s.*|$)", line):  # Rhasspy would listen for it, which nobody means.
+                line = Text(line[: remark.start()], line.place)
             indent = len(line) - len(line.lstrip())
             if rule and indent > rule_indent and not line.startswith(" ["):
                 self._bodies[rule] = Text(f"{self._bodies[rule]} {line}", self._bodies[rule].place)

@@ -14,6 +14,7 @@ from ...config.tree import Text, fault, suggestion
 from ...errors import ConfigError
 from ...events import Secret
 
+EXAMPLE = 'a line is like {"file": "a.wav", "intent": "dim", "slots": {"level": 40}}'
 NOTES = ("text", "speaker", "note", "notes", "comment", "")
 log = logging.getLogger(__name__)
 
@@ -29,17 +30,21 @@ class Recording:
     phrase: str | None
 
 
+def _is_filled(line: str) -> bool:
+    return bool(line.strip()) and not line.lstrip().startswith("//")
+
+
 def _json_rows(text: str, path: Path) -> Iterator[tuple[Text, dict[str, Any]]]:
     """One on each line, or all in one array."""
-    places = [Text(line, f"{path}, line {n}") for n, line in enumerate(lines_of(text), 1) if line.strip()]
+    places = [Text(line, f"{path}, line {n}") for n, line in enumerate(lines_of(text), 1) if _is_filled(line)]
     for place in [Text(" ".join(places), str(path))] if places[0].lstrip().startswith("[") else places:
         try:
             found = json.loads(place)
-        except (ValueError, RecursionError):
-            found = None
+        except (ValueError, RecursionError) as error:
+            raise fault(place, f"this is not JSON ({str(error).partition(': line')[0]}); {EXAMPLE}") from None
         for row in found if isinstance(found, list) else [found]:
             if not isinstance(row, dict) or not isinstance(slots := row.get("slots") or {}, dict):
-                raise fault(place, 'a line is like {"file": "a.wav", "intent": "dim", "slots": {"level": 40}}')
+                raise fault(place, EXAMPLE)
             yield place, {**row, "slots": {name: value for name, value in slots.items() if value not in (None, "")}}
 
 
@@ -73,7 +78,7 @@ def _holds(slot: str, value: Any, names: list[str]) -> bool:
 def read_labels(path: Path, bundle: Bundle) -> list[Recording]:
     text, recordings = read_text(path), []
     intents, slot_names, phrases = bundle.intents, bundle.slots, bundle.phrases
-    is_json = "".join(lines_of(text)).lstrip().startswith(("{", "["))
+    is_json = "".join(filter(_is_filled, lines_of(text))).lstrip().startswith(("{", "["))
     for place, row in _json_rows(text, path) if is_json else _table_rows(text, path, slot_names):
         if not isinstance(name := row.get("file"), str) or "\0" in name:
             raise fault(place, "this row names no `file`")

@@ -73,6 +73,7 @@ def test_a_label_is_read_as_its_slots_type(label, heard, right):
     [
         "# taken on Monday\nfile,intent,room,state,remarks\n# again\non.wav,set_light,kitchen,on,quiet",
         '# taken on Monday\n{"file": "on.wav", "intent": "set_light", "slots": {"room": "kitchen", "state": "on"}}',
+        '// on Monday\n{"file": "on.wav", "intent": "set_light", "slots": {"room": "kitchen", "state": "on"}}',
         '[\n{"file": "on.wav", "intent": "set_light",\n"slots": {"room": "kitchen", "state": "on", "level": null}}\n]',
     ],
 )
