@@ -1,6 +1,7 @@
 """Each command, library call and WebSocket request, on a small input and on one ten times the usual size."""
 
 import json
+import os
 import random
 import shlex
 import statistics
@@ -9,10 +10,11 @@ import sys
 import time
 from argparse import Namespace
 from collections.abc import Callable, Iterator
-from contextlib import chdir
+from contextlib import chdir, closing
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
 import numpy as np
 import soundfile
@@ -23,7 +25,8 @@ from edge_asr.model.folder import DEFAULT_MODEL, find_model
 from edge_asr.model.frontend import RATE
 from edge_asr.model.loaded import Model
 from edge_asr.toolkit import Acoustics, Decoder, Graph, Options
-from tests.daemon.running import Daemon, received
+from tests.audio.virtual import NAME, VirtualMicrophone
+from tests.daemon.running import Daemon, received, wait_until
 
 from .recordings import Recordings, as_pcm
 from .targets import Targets
@@ -35,15 +38,26 @@ class Size(NamedTuple):
     recordings: int  # Of orders. long.wav joins a fifth of them.
     words: int  # In transcripts.
     takes: int
+    microphones: int
+    seconds: int  # That `doctor` records, and that `say` speaks.
+    code_length: int  # And half as many items in a repeat.
 
 
-SIZES = {"small": Size(2, 10, 1, 100, 1), "large": Size(200, 2000, 100, 100_000, 20)}
+SIZES = {"small": Size(2, 10, 1, 100, 1, 1, 2, 4), "large": Size(200, 2000, 100, 100_000, 20, 20, 50, 32)}
 # In order, since some read what others write. A @file stands for its words.
 COMMANDS = [
     "--help",
     "init -o new.yaml",
+    "init satellite -o satellite.yaml",
     "demo",
+    "devices",
+    f"doctor -c house.yaml --device {NAME} --seconds @seconds.txt",
+    "bench -c house.yaml --seconds 0.1",
     "compile -c house.yaml -o house.easr",
+    "compile -c house.yaml -o house.h --format c",
+    "compile -c values.yaml -o values.easr",
+    "check -c values.yaml",
+    "check -c values.yaml --text @code.txt",
     "check -c house.yaml",
     "check -c house.yaml --text @sentence.txt",
     "check -c house.easr",
@@ -55,9 +69,12 @@ COMMANDS = [
     "listen -c orders.easr --nbest 5 @files.txt",
     "listen -c house.easr long.wav",
     "explain -c house.easr long.wav",
+    "explain -c house.easr long.wav --plot",
     "teach -c house.yaml @word.txt takes.wav",
     "eval -c orders.yaml labels.jsonl --no-sweep",
     "eval -c orders.yaml labels.jsonl",
+    "eval -c house.yaml unlabelled.csv --no-sweep --report report.html",
+    "daemon -c house.yaml --input copy0.wav",
     "decode -c house.yaml long.wav --partial",
     "decode -c orders.yaml --list files.txt --trn heard.trn",
     "decode -c orders.yaml --list files.txt --nbest 5 --slf lattices",
@@ -68,6 +85,10 @@ COMMANDS = [
     "features --list files.txt -o features",
     "graph info -c house.yaml",
     "graph export -c orders.yaml --stage HCLG -o HCLG.fst",  # With its lists written out, the house passes a limit.
+    "graph export -c orders.yaml -o G.fst",
+    "graph import G.fst -o imported.fst",
+    "graph draw G.fst -o G.dot",
+    "decode --graph HCLG.fst --list files.txt",
 ]
 QUICK_CALLS = 50
 REFUSED = "refused"
@@ -77,12 +98,13 @@ Rows = Iterator[tuple[str, str]]
 def command_cost(arguments: list[str]) -> tuple[float, float]:
     """CPU seconds and MB. A small parent starts it, since a child's peak counts that of its parent."""
     script = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True); "
-        "print(*resource.getrusage(resource.RUSAGE_CHILDREN)[:3])"
+        "import resource, subprocess, sys; done = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL); "
+        "print(*resource.getrusage(resource.RUSAGE_CHILDREN)[:3]); sys.exit(done.returncode)"
     )
     command = [sys.executable, "-c", script, sys.executable, "-m", "edge_asr", *arguments]
-    if (done := subprocess.run(command, capture_output=True, text=True)).returncode:
-        raise RuntimeError(f"edge-asr {shlex.join(arguments[:8])} failed: {done.stderr.partition('Traceback')[0]}")
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    if done.returncode not in (0, arguments[0] == "doctor"):  # It rightly finds that nobody speaks.
+        raise RuntimeError(f"edge-asr {shlex.join(arguments[:8])} failed: {done.stderr[-300:]}")
     user, system, peak_kb = map(float, done.stdout.split())
     return user + system, peak_kb * 1024 / 1e6
 
@@ -115,6 +137,18 @@ def _write_sentences(size: Size, words: list[str], rng: random.Random) -> list[s
     return names
 
 
+def _write_values(size: Size) -> None:
+    """A sentence for each kind of list whose value is worked out."""
+    lists = {
+        **{name: {"type": name} for name in ("time", "date", "duration")},
+        **{name: {"code": name, "length": [1, size.code_length]} for name in ("digits", "letters", "alphanumeric")},
+        "items": {"repeat": "{1..9:n} (adult|child)", "most": size.code_length // 2},
+    }
+    intents = {name: f"give {name} {{{name}}}" for name in lists}
+    Path("values.yaml").write_text(json.dumps({"intents": intents, "lists": lists}))
+    Path("code.txt").write_text(shlex.quote("give digits " + "7" * size.code_length))
+
+
 def _write_transcripts(size: Size, words: list[str], rng: random.Random) -> None:
     """In lines of ten words, and a tenth of them as one line, as a lecture's would be. One word in ten is wrong."""
     said = rng.choices(words, k=size.words)
@@ -132,6 +166,8 @@ def _write_audio(size: Size, folder: Path) -> None:
         "".join(json.dumps(row | {"file": str(folder / row["file"])}) + "\n" for row in rows)
     )
     Path("files.txt").write_text("".join(f"{folder / row['file']}\n" for row in rows))
+    Path("unlabelled.csv").write_text("file\n" + Path("files.txt").read_text())
+    Path("seconds.txt").write_text(str(size.seconds))
     Path("lattices.txt").write_text(" ".join(f"lattices/{Path(row['file']).stem}.slf" for row in rows))
     joined = np.concatenate([recordings.audio(row) for row in rows[: 1 + len(rows) // 5]])
     soundfile.write("long.wav", joined[: 119 * RATE], RATE)
@@ -184,9 +220,15 @@ def _library() -> Rows:
     yield "decode_costs and nbest(5)", cpu(lambda: decoder.decode_costs(costs).nbest(5))
 
 
-def _requests(names: list[str]) -> Rows:
+def _has_sound(speaker: Path) -> bool:
+    return speaker.exists() and any(speaker.read_bytes())
+
+
+def _requests(names: list[str], seconds: int, speaker: Path) -> Rows:
     wall, house = partial(_timed, clock=time.perf_counter), json.loads(Path("house.yaml").read_text())
-    daemon = Daemon(Path.cwd(), json.dumps(house | {"audio": "off", "web": {"port": "$PORT"}}))
+    daemon = Daemon(
+        Path.cwd(), json.dumps(house | {"audio": {"device": NAME, "output": "speaker"}, "web": {"port": "$PORT"}})
+    )
     try:
         daemon.notified("READY=1")
         for path in ("/", "/health"):
@@ -209,8 +251,13 @@ def _requests(names: list[str]) -> Rows:
                 "mute": lambda: request("mute", muted=next(turns) % 2 == 0),
             }
             yield from ((f"/ws {kind}", wall(call, times=QUICK_CALLS)) for kind, call in quick.items())
+            request("volume", level=1)
+            client.send(json.dumps({"type": "say", "text": "the tea is ready " * seconds}))
+            yield "/ws say, until its first sound", wall(lambda: wait_until(lambda: _has_sound(speaker)))
+            request("cancel")
+            received(client, "reply")
             yield "/ws reload, unchanged", wall(partial(request, "reload"))
-            yield "/ws list", wall(partial(request, "list", name="name", values=names[1:]))
+            yield "/ws list, one name less", wall(partial(request, "list", name="name", values=names[1:]))
     finally:
         daemon.stop()
 
@@ -220,11 +267,14 @@ def measure(options: Namespace, scratch: Path) -> Targets:
     words, columns = [word for word in model.common_words[500:5000] if word.isalpha() and len(word) > 3], []
     for name, size in SIZES.items():
         (scratch / name).mkdir()
-        with chdir(scratch / name):
+        microphone = VirtualMicrophone(scratch / name)
+        microphone.list_devices(NAME, *(f"other_{number}" for number in range(1, size.microphones)))
+        with chdir(scratch / name), closing(microphone), patch.dict(os.environ, microphone.environment):
             names = _write_sentences(size, words, rng := random.Random(name))
+            _write_values(size)
             _write_transcripts(size, words, rng)
             _write_audio(size, options.recordings)
-            columns.append(dict([*_commands(), *_library(), *_requests(names)]))
+            columns.append(dict([*_commands(), *_library(), *_requests(names, size.seconds, microphone.speaker)]))
     print("Commands and calls are in CPU time, and requests in the time until the reply.", *SIZES.items(), sep="\n")
     for row in columns[0]:
         print(f"{row:64}{columns[0][row]:>18}{columns[1][row]:>18}")

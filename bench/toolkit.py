@@ -26,6 +26,7 @@ COMMANDS = {
     "align talk.wav": ("10 read sentences", "100"),
     "score said.ctm heard.ctm": ("10,000 words in one recording", "100,000"),
     f"decode {HTK} --words wdnet frames.mfc": ("10 s, 100 words, 2,400 Gaussians across words", "1,000, 24,000"),
+    f"align {HTK} frames.mfc --level states": ("the same, with its 22 words", "24,000 Gaussians"),
 }
 
 
@@ -62,6 +63,7 @@ def _htk_system(size: int, rng: np.random.Generator) -> Iterator[tuple[str, str]
     yield "dict", "S sil\n" + "".join(f"w{n} {' '.join(phones)}\n" for n, phones in enumerate(words))
     loop = "".join(f"I={n + 4} W=w{n}\nJ=0 S=1 E={n + 4}\nJ=0 S={n + 4} E=2\n" for n in range(len(words)))
     yield "wdnet", f"I=0 W=S\nI=1\nI=2\nI=3 W=S\nJ=0 S=0 E=1\nJ=0 S=2 E=1\nJ=0 S=2 E=3\n{loop}"
+    yield "frames.txt", " ".join(f"w{n}" for n in range(22))
     said = ["sil", *(phone for phones in words[:22] for phone in phones), "sil"]
     passed = [0, *(tied[f"{a}-{b}+{c}"] for a, b, c in zip(said, said[1:], said[2:], strict=False)), 0]
     centres = means[:, :, 0][np.array(passed)].reshape(-1, 39).repeat(3, 0)
