@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from edge_asr.bundle_cache import compile_here, recipe_of
-from edge_asr.config.file import load_config
+from edge_asr.config.file import parse_config
 from edge_asr.model.frontend import RATE
 from tests.targets import HOST, command
 
@@ -18,9 +18,14 @@ from .targets import Targets
 STAGES = ("spectrum and bands", "cepstra and features", "gate", "network and costs")
 
 
+def write_bundle(config: str, path: Path) -> Path:
+    path.write_bytes(compile_here(recipe_of(parse_config(config.encode(), "a benchmark", Path()))))
+    return path
+
+
 def write_inputs(recordings: Path, scratch: Path, every: int) -> float:
     """orders.easr and orders.raw. Returns the seconds of audio."""
-    (scratch / "orders.easr").write_bytes(compile_here(recipe_of(load_config(recordings / "orders.yaml"))))
+    write_bundle((recordings / "orders.yaml").read_text(), scratch / "orders.easr")
     audio = np.concatenate([pcm for _, pcm in list(noisy_orders(recordings))[::every]])
     audio.tofile(scratch / "orders.raw")
     return len(audio) / RATE

@@ -70,9 +70,10 @@ static size_t past_bytes(const easr_layer *layer) {
 
 void easr_network_layout(easr_network *network, easr_arena *arena, easr_span section, const easr_kernels *kernels) {
     const easr_network_header *header = easr_span_take(&section, 1, sizeof *header);
-    uint32_t rows = header->inputs, most_rows = 0, most_columns = 0;
+    uint32_t rows = header->inputs, most_rows = 0, most_hidden = 0, most_columns = 0;
     for (easr_layer *layer = network->layers; layer < network->layers + header->n_layers; layer++) {
         read_layer(&section, rows, layer);
+        most_hidden = most_rows;
         layer->past = easr_arena_take(arena, past_bytes(layer));
         rows = layer->matrix.rows;
         if (rows > most_rows) most_rows = rows;
@@ -83,7 +84,7 @@ void easr_network_layout(easr_network *network, easr_arena *arena, easr_span sec
     network->look_ahead = header->look_ahead;
     network->outputs = rows;
     network->next_layer = 0;
-    for (int i = 0; i < 2; i++) network->activations[i] = easr_arena_take(arena, EASR_BATCH * most_columns);
+    for (int i = 0; i < 2; i++) network->activations[i] = easr_arena_take(arena, EASR_BATCH * most_hidden);
     network->gathered = easr_arena_take(arena, EASR_BATCH * most_columns);
     network->sums = easr_arena_take(arena, EASR_BATCH * most_rows * sizeof(int32_t));
 }

@@ -1,5 +1,7 @@
 #include "scorer.h"
 
+#define UNIT_EFFORT 50 /* From a score to a cost. */
+
 static size_t past_width(const easr_scorer *scorer) { return easr_network_last_columns(&scorer->network); }
 
 static int8_t *past_of(const easr_scorer *scorer, uint32_t step) {
@@ -10,6 +12,8 @@ void easr_scorer_layout(easr_scorer *scorer, easr_arena *arena, easr_span networ
                         const easr_kernels *kernels, uint32_t past_steps) {
     easr_network_layout(&scorer->network, arena, network, kernels);
     scorer->header = header;
+    scorer->effort = easr_layer_effort(&scorer->network.layers[scorer->network.n_layers - 1]) / EASR_BATCH +
+                     UNIT_EFFORT * (int32_t)header->n_units;
     scorer->past = easr_arena_take(arena, past_steps * past_width(scorer));
     scorer->past_steps = past_steps;
 }
@@ -68,7 +72,7 @@ static bool rewind_to(easr_acoustic *model, uint32_t step) {
 }
 
 void easr_scorer_reader_layout(easr_scorer_reader *reader, easr_arena *arena, easr_scorer *scorer) {
-    reader->acoustic = (easr_acoustic){easr_costs_count(scorer->header), next_costs, rewind_to, {0, 0}};
+    reader->acoustic = (easr_acoustic){easr_costs_count(scorer->header), next_costs, rewind_to, {0, 0}, scorer->effort};
     reader->scorer = scorer;
     reader->costs = easr_arena_take(arena, reader->acoustic.n_costs * sizeof(int16_t));
 }

@@ -8,6 +8,7 @@
 typedef struct {
     easr_network network;
     const easr_cost_header *header;
+    int32_t effort; /* For the costs of one step, once the other layers have run. */
     /* A ring of the last layer's inputs, which are far smaller than the costs that follow from them. */
     int8_t *past;
     uint32_t past_steps;

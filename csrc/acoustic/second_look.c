@@ -72,8 +72,8 @@ void easr_two_networks_layout(easr_two_networks *look, easr_arena *arena, easr_s
     const easr_encoder_header *header = look->encoder.header;
     easr_encoder_layout(&look->encoder, arena, scorer->network.kernels);
     easr_scorer_reader_layout(&look->first_pass, arena, scorer);
-    look->model =
-        (easr_late_acoustic){{look->first_pass.acoustic.n_costs, next_costs, rewind_to, {0, 0}}, hear, begin, work};
+    look->model = (easr_late_acoustic){
+        {.n_costs = look->first_pass.acoustic.n_costs, .next = next_costs, .rewind = rewind_to}, hear, begin, work};
     look->share_q8 = share_q8;
     look->bands_q8 = easr_arena_take(arena, RING_STEPS * STEP_BANDS * sizeof(int16_t));
     look->outputs.bytes = easr_arena_take(arena, RING_STEPS * header->width);

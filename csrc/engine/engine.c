@@ -2,18 +2,39 @@
 #include "state.h"
 
 #define WAKE_TOKENS 256
+#define USUAL_TOKENS 768
 #define FEWEST_TOKENS 8
+#define FEWEST_RECORDS 64
 #define SHARED_STEPS 2
 #define SAME_BREATH 18 /* Steps from a result to the start of the next command. */
+#define SPARE_EFFORT 450000
 #define NEVER UINT64_MAX
 
 static bool has(const easr_bundle *bundle, easr_names names) { return easr_bundle_count(bundle, names) > 0; }
 
+/* Enough to catch up on the network, at about one instruction for each weight and step. */
+static uint32_t usual_effort(const easr_bundle *bundle) {
+#if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
+    return SPARE_EFFORT + (uint32_t)easr_bundle_section(bundle, EASR_SECTION_NETWORK).size / EASR_FRAMES_PER_STEP;
+#else
+    (void)bundle;
+    return 0;
+#endif
+}
+
+/* Each token that goes on leads to three or so. The search of a second look is twice as wide, and has a large machine.
+ * Paths share most of their words, unless sentences are long. */
 easr_config easr_config_default(const easr_bundle *bundle) {
+    const easr_settings *settings = easr_bundle_settings(bundle);
+    uint32_t active = settings->command_search.max_active, tokens = USUAL_TOKENS;
+    if (!easr_bundle_section(bundle, EASR_SECTION_SECOND_LOOK).size && active < USUAL_TOKENS / 4)
+        tokens = (uint32_t)easr_max(4 * (int32_t)active, FEWEST_RECORDS);
     return (easr_config){.mode = has(bundle, EASR_NAMES_PHRASE) ? EASR_MODE_WAKE : EASR_MODE_ALWAYS,
-                         .max_tokens = 768,
-                         .max_history = 2048,
-                         .skip_silence = true};
+                         .max_tokens = tokens,
+                         .max_history =
+                             settings->past_steps < EASR_TIMELINE_STEPS ? tokens : 2 * tokens + FEWEST_RECORDS,
+                         .skip_silence = true,
+                         .max_effort = usual_effort(bundle)};
 }
 
 static easr_graph graph_in(const easr_bundle *bundle, easr_section section) {
@@ -26,7 +47,7 @@ static void layout_decoder(easr_decoder *decoder, easr_arena *arena, easr_graph 
     if (options.max_active > max_tokens / 2) options.max_active = max_tokens / 2;
     uint32_t enough = graph.n_states > fewest_tokens ? graph.n_states : fewest_tokens;
     if (enough < max_tokens) max_tokens = enough;
-    if (max_history > 2 * max_tokens + 64) max_history = 2 * max_tokens + 64;
+    if (max_history > 2 * max_tokens + FEWEST_RECORDS) max_history = 2 * max_tokens + FEWEST_RECORDS;
     easr_decoder_layout(decoder, arena, &graph, &options, max_tokens, max_history);
 }
 
@@ -46,7 +67,8 @@ static size_t layout(easr_engine *engine, const easr_bundle *bundle, const easr_
     easr_first_pass_layout(engine ? &engine->first_pass : &unused_pass, &arena, bundle, config);
     if (has(bundle, EASR_NAMES_PHRASE))
         layout_decoder(engine ? &engine->wake.decoder : &unused, &arena, graph_in(bundle, EASR_SECTION_WAKE_GRAPH),
-                       settings->wake_search, WAKE_TOKENS, WAKE_TOKENS, FEWEST_TOKENS);
+                       settings->wake_search, WAKE_TOKENS,
+                       FEWEST_RECORDS + 4 * easr_bundle_count(bundle, EASR_NAMES_PHRASE), FEWEST_TOKENS);
     if (has(bundle, EASR_NAMES_INTENT))
         layout_decoder(engine ? &engine->command.heard.decoder : &unused, &arena,
                        graph_in(bundle, EASR_SECTION_COMMAND_GRAPH), settings->command_search, config->max_tokens,
@@ -55,8 +77,9 @@ static size_t layout(easr_engine *engine, const easr_bundle *bundle, const easr_
 }
 
 size_t easr_engine_size(const easr_bundle *bundle, const easr_config *config) {
-    bool valid = config->max_tokens >= FEWEST_TOKENS && config->max_tokens <= 16384 && config->max_history >= 64 &&
-                 config->max_history <= UINT16_MAX && (uint32_t)config->mode <= EASR_MODE_PUSH_TO_TALK &&
+    bool valid = config->max_tokens >= FEWEST_TOKENS && config->max_tokens <= 16384 &&
+                 config->max_history >= FEWEST_RECORDS && config->max_history <= UINT16_MAX &&
+                 config->max_effort <= EASR_ANY_EFFORT && (uint32_t)config->mode <= EASR_MODE_PUSH_TO_TALK &&
                  has(bundle, config->mode == EASR_MODE_WAKE ? EASR_NAMES_PHRASE : EASR_NAMES_INTENT);
     return valid ? layout(NULL, bundle, config) : 0;
 }
@@ -112,6 +135,7 @@ static void resume_at(easr_engine *engine, uint64_t step) {
 void easr_engine_cancel(easr_engine *engine) {
     engine->listen_at = engine->shut_at = NEVER;
     engine->pressed = false;
+    if (engine->stage == EASR_FRAME_JUDGING) engine->stage = EASR_FRAME_DONE;
     engine->command.heard.floor_step = now(engine);
     resume_at(engine, engine->verifier.timeline.now);
 }
@@ -121,6 +145,7 @@ void easr_engine_reset(easr_engine *engine) {
     memset(&engine->verifier.timeline, 0, sizeof engine->verifier.timeline);
     engine->samples = engine->flushed_frames = engine->steps_scored = engine->verifier.steps_looked_at = 0;
     engine->command.heard.cut_off = false;
+    engine->stage = EASR_FRAME_DONE;
     easr_engine_cancel(engine);
 }
 
@@ -140,6 +165,11 @@ static void spot(easr_engine *engine, int16_t *costs) {
         await(engine, EASR_ANNOUNCED_COMMAND);
     if (engine->awaits) easr_command_begin_after(&engine->command, now(engine));
     easr_wake_hold(wake, &sighting);
+}
+
+static int32_t step_effort(const easr_engine *engine) {
+    return engine->first_pass.live.acoustic.effort + easr_decoder_effort(&engine->wake.decoder) +
+           (engine->awaits ? easr_decoder_effort(&engine->command.heard.decoder) : 0);
 }
 
 static void search(easr_engine *engine) {
@@ -200,7 +230,6 @@ static void take_event(easr_engine *engine, bool stream_over, easr_event *event)
         judge_wake(engine, stream_over, event);
     else if (engine->awaits && (engine->listen_at == NEVER || stream_over))
         judge_command(engine, stream_over, event);
-    event->at = engine->samples;
 }
 
 static bool may_sleep(const easr_engine *engine) {
@@ -209,11 +238,9 @@ static bool may_sleep(const easr_engine *engine) {
 }
 
 /* At most one step of the search for each frame, which bounds a call's time and still catches up after a sleep. */
-static void feed_frame(easr_engine *engine, const int16_t *pcm, size_t n_samples, easr_event *event) {
+static void begin_frame(easr_engine *engine) {
     easr_first_pass *pass = &engine->first_pass;
     easr_late_acoustic *second_look = engine->verifier.second_look;
-    if (!easr_hearing_feed(&pass->hearing, pcm, n_samples)) return;
-    pass->lag++;
     const easr_step_note *note = easr_first_pass_follow(pass, may_sleep(engine));
     if (note) {
         uint32_t step = (uint32_t)pass->steps - 1;
@@ -222,10 +249,39 @@ static void feed_frame(easr_engine *engine, const int16_t *pcm, size_t n_samples
         if (second_look) second_look->hear(second_look, step, pass->hearing.bands_q8);
     }
     if (second_look) second_look->work(second_look);
-    if (!easr_first_pass_waiting(pass)) return;
-    easr_first_pass_prepare(pass, &(int32_t){EASR_ANY_EFFORT});
-    search(engine);
-    take_event(engine, false, event);
+    if (easr_first_pass_waiting(pass)) engine->stage = EASR_FRAME_SCORING;
+}
+
+/* Follows the hearing up to the next event, or as far as `effort` goes. */
+static void follow(easr_engine *engine, int32_t effort, easr_event *event) {
+    easr_first_pass *pass = &engine->first_pass;
+    engine->effort = effort;
+    while (event->kind == EASR_EVENT_NONE && engine->effort > 0) {
+        if (engine->stage == EASR_FRAME_DONE) {
+            if (!pass->lag) return;
+            begin_frame(engine);
+        } else if (engine->stage == EASR_FRAME_SCORING) {
+            if (easr_first_pass_prepare(pass, &engine->effort)) engine->stage = EASR_FRAME_SEARCHING;
+        } else if (engine->stage == EASR_FRAME_SEARCHING) {
+            engine->effort -= step_effort(engine);
+            search(engine);
+            engine->stage = EASR_FRAME_JUDGING;
+        } else {
+            take_event(engine, false, event);
+            engine->stage = EASR_FRAME_DONE;
+        }
+    }
+    event->at = engine->samples - (pass->lag + 1) * EASR_HOP + easr_mfcc_needed(&pass->hearing.mfcc);
+}
+
+static void feed_frame(easr_engine *engine, const int16_t *pcm, size_t n_samples, uint32_t max_effort,
+                       easr_event *event) {
+    if (!easr_hearing_feed(&engine->first_pass.hearing, pcm, n_samples)) return;
+    engine->first_pass.lag++;
+    int32_t effort = max_effort ? (int32_t)max_effort : EASR_ANY_EFFORT;
+    follow(engine, effort, event);
+    for (; event->kind == EASR_EVENT_NONE && easr_first_pass_overrun(&engine->first_pass); engine->overruns++)
+        follow(engine, effort, event);
 }
 
 size_t easr_engine_feed(easr_engine *engine, const int16_t *pcm, size_t n_samples, easr_event *event) {
@@ -235,7 +291,7 @@ size_t easr_engine_feed(easr_engine *engine, const int16_t *pcm, size_t n_sample
         size_t count = easr_mfcc_needed(&engine->first_pass.hearing.mfcc);
         if (count > n_samples - taken) count = n_samples - taken;
         engine->samples += count;
-        feed_frame(engine, pcm + taken, count, event);
+        feed_frame(engine, pcm + taken, count, engine->config.max_effort, event);
         taken += count;
     }
     return taken;
@@ -255,19 +311,21 @@ bool easr_engine_flush(easr_engine *engine, easr_event *event) {
     const uint32_t frames = EASR_FRAMES_PER_STEP * (engine->first_pass.scorer.network.look_ahead + 2 + EASR_BATCH);
     event->kind = EASR_EVENT_NONE;
     if (!engine->flushed_frames) {
+        follow(engine, EASR_ANY_EFFORT, event);
+        if (event->kind != EASR_EVENT_NONE) return true;
         engine->command.heard.cut_off = easr_first_pass_sound_since(&engine->first_pass, engine->first_pass.steps - 1);
         engine->command.heard.cut_step = (uint32_t)engine->first_pass.steps;
     }
     /* Silence pushes the last audio through the network's look-ahead. */
     for (; event->kind == EASR_EVENT_NONE && engine->flushed_frames < frames; engine->flushed_frames++)
-        feed_frame(engine, silence, easr_mfcc_needed(&engine->first_pass.hearing.mfcc), event);
+        feed_frame(engine, silence, easr_mfcc_needed(&engine->first_pass.hearing.mfcc), 0, event);
     if (event->kind == EASR_EVENT_NONE && engine->wake.holding) take_event(engine, true, event);
     if (event->kind == EASR_EVENT_NONE) take_event(engine, true, event);
     if (event->kind == EASR_EVENT_NONE) {
         easr_engine_reset(engine);
         return false;
     }
-    keep_within(event, engine->samples);
+    keep_within(event, event->at = engine->samples);
     return true;
 }
 
@@ -334,10 +392,11 @@ easr_status easr_engine_set_own_sensitivity(easr_engine *engine, easr_names name
 easr_stats easr_engine_stats(const easr_engine *engine) {
     const easr_decoder *wake = &engine->wake.decoder, *command = &engine->command.heard.decoder;
     return (easr_stats){engine->samples,
-                        engine->first_pass.steps,
+                        engine->first_pass.hearing.steps,
                         engine->steps_scored,
                         wake->token_overflows + command->token_overflows,
                         wake->history_overflows + command->history_overflows,
                         engine->first_pass.hearing.mfcc.kernels->name,
-                        engine->verifier.steps_looked_at};
+                        engine->verifier.steps_looked_at,
+                        engine->overruns};
 }

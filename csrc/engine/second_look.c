@@ -54,6 +54,7 @@ easr_status easr_engine_use_second_look(easr_engine *engine, void *memory, size_
     if (!memory || n_bytes < needed || (uintptr_t)memory % EASR_ALIGNMENT) return EASR_ERR_MEMORY;
     easr_two_networks *both = memset(memory, 0, needed);
     engine->verifier.look_settings = settings_of(&engine->bundle);
+    engine->config.max_effort = 0;
     engine->verifier.second_look = &both->model;
     layout(both, memory, look, &engine->first_pass.scorer, engine->verifier.look_settings);
     easr_engine_reset(engine);

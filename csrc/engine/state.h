@@ -14,6 +14,9 @@ typedef enum {
     EASR_ANSWER
 } easr_awaited;
 
+/* Where the work on a frame stands, since `max_effort` may cut it off. */
+typedef enum { EASR_FRAME_DONE, EASR_FRAME_SCORING, EASR_FRAME_SEARCHING, EASR_FRAME_JUDGING } easr_frame_stage;
+
 struct easr_engine {
     easr_bundle bundle;
     easr_config config;
@@ -24,6 +27,9 @@ struct easr_engine {
     bool spots, takes_commands;
     const uint32_t *context;
     bool pressed;
+    easr_frame_stage stage;
+    int32_t effort; /* What is left of it in this call. */
+    uint32_t overruns;
     easr_awaited awaits, awaits_next;
     easr_awaited awaited_before; /* A wake phrase that is held, and may yet be refused. */
     uint32_t command_began;

@@ -141,7 +141,7 @@ typedef struct {
     bool has_rival;  /* For an ambiguous rejection, `meaning` and `rival` are the two that it could be. */
     uint32_t confidence;
     uint64_t start, end;
-    uint64_t at; /* How much audio had been taken when the event came out. */
+    uint64_t at; /* How much audio had been taken when it came out, or would have with no `max_effort`. */
     uint32_t n_words;
     easr_word words[EASR_MAX_WORDS];
     easr_meaning meaning; /* Of a command. */
@@ -162,12 +162,15 @@ typedef enum {
 typedef struct {
     uint32_t cpu;
     easr_mode mode;
-    /* Hypotheses for each step, from 8 to 16384, at about 90 bytes each. Half of them are carried on to the next step.
+    /* Hypotheses for each step, from 8 to 16384, at 50 to 100 bytes each. At most half go on to the next step.
      * Raise it if token_overflows climbs on real commands. */
     uint32_t max_tokens;
     /* Words remembered over all hypotheses, from 64 to 65535, at 20 bytes each. */
     uint32_t max_history;
     bool skip_silence;
+    /* After about this many of a Cortex-M7's instructions for 10 ms of audio, work is put off until the next 10 ms. The
+     * events are the same, but come out later. 0 is no limit, and the default except on Cortex-M. */
+    uint32_t max_effort;
 } easr_config;
 
 typedef struct {
@@ -176,8 +179,10 @@ typedef struct {
     uint32_t token_overflows, history_overflows;
     const char *kernels;
     uint64_t steps_looked_at; /* By the second look. */
+    uint32_t overruns;        /* Times that `max_effort` was passed, since audio would have been lost otherwise. */
 } easr_stats;
 
+/* With pools that suit the bundle's grammar. */
 easr_config easr_config_default(const easr_bundle *bundle);
 /* The bytes that an engine needs, or 0 if `config` is out of range or does not suit the bundle. */
 size_t easr_engine_size(const easr_bundle *bundle, const easr_config *config);
@@ -229,7 +234,7 @@ typedef struct {
 easr_status easr_second_look_open(easr_second_look *look, const void *bytes, size_t n_bytes);
 /* The bytes that it needs for each engine, or 0 if the bundle's model was not made to go with it. */
 size_t easr_second_look_size(const easr_second_look *look, const easr_bundle *bundle);
-/* Resets the engine, which from then on takes second looks. */
+/* Resets the engine, which from then on takes second looks, and has no `max_effort`. */
 easr_status easr_engine_use_second_look(easr_engine *engine, void *memory, size_t n_bytes,
                                         const easr_second_look *look);
 

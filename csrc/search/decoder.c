@@ -1,6 +1,7 @@
 #include "decoder.h"
 
 #define BEAM_SLACK (EASR_NAT / 2)
+#define TIES 8 /* Room for tokens that go on beyond `max_active`. */
 
 bool easr_search_options_valid(const easr_search_options *options) {
     return easr_within(options->beam, 1, EASR_COST_DEAD) && options->max_active >= 1 &&
@@ -12,8 +13,8 @@ bool easr_search_options_valid(const easr_search_options *options) {
 void easr_decoder_layout(easr_decoder *decoder, easr_arena *arena, const easr_graph *graph,
                          const easr_search_options *options, uint32_t max_tokens, uint32_t max_history) {
     *decoder = (easr_decoder){.graph = *graph, .options = *options, .capacity = max_tokens};
-    decoder->tokens.items = easr_arena_take(arena, max_tokens * sizeof(easr_token));
-    decoder->previous.items = easr_arena_take(arena, max_tokens * sizeof(easr_token));
+    decoder->pool = max_tokens + (options->max_active < max_tokens - TIES ? options->max_active + TIES : max_tokens);
+    decoder->tokens.items = easr_arena_take(arena, decoder->pool * sizeof(easr_token));
     decoder->index.bits = (uint32_t)easr_bit_length(2 * max_tokens - 1);
     decoder->index.places = easr_arena_take(arena, easr_token_index_bytes(&decoder->index));
     decoder->pending = easr_arena_take(arena, max_tokens * sizeof *decoder->pending);
@@ -75,9 +76,9 @@ static inline void offer(easr_decoder *decoder, easr_token *token) {
         easr_token_merge(&tokens->items[*entry - 1], token);
         return;
     }
-    if (tokens->count == decoder->capacity) {
+    if (tokens->count == decoder->room) {
         decoder->token_overflows++;
-        drop_worst(decoder, decoder->capacity * 5 / 8);
+        drop_worst(decoder, decoder->room * 5 / 8);
         if (!survives(decoder, token->state, token->cost)) return;
         entry = easr_token_entry(&decoder->index, tokens, token->state, token->callers);
     }
@@ -175,6 +176,7 @@ static void find_best(easr_decoder *decoder) {
 
 static void begin_step(easr_decoder *decoder) {
     decoder->settled = decoder->tokens.count = decoder->n_pending = 0;
+    decoder->room = decoder->capacity;
     decoder->cutoff = EASR_COST_DEAD;
     memset(decoder->index.places, 0, easr_token_index_bytes(&decoder->index));
 }
@@ -224,7 +226,7 @@ static inline void emit(easr_decoder *decoder, const easr_token *from, int32_t s
             easr_token_note_rival(&tokens->items[*entry - 1], from, cost - tokens->items[*entry - 1].cost);
             continue;
         }
-        bool has_room = !*entry && tokens->count < decoder->capacity;
+        bool has_room = !*entry && tokens->count < decoder->room;
         easr_token spare, *token = has_room ? &tokens->items[tokens->count++] : &spare;
         *token = *from;
         token->state = next;
@@ -242,6 +244,17 @@ static inline void emit(easr_decoder *decoder, const easr_token *from, int32_t s
     }
 }
 
+/* Moves the tokens that go on to the end of the pool, and returns the first one's place. That is the best, for a tight
+ * cutoff from the start. */
+static uint32_t set_aside(easr_decoder *decoder, int32_t beam) {
+    easr_token *items = decoder->tokens.items, *kept = items + decoder->pool, best = *decoder->best;
+    items[decoder->best - items] = items[0];
+    for (const easr_token *token = items + decoder->tokens.count - 1; token > items; token--)
+        if (token->cost - best.cost <= beam || token->state == decoder->pinned) *--kept = *token;
+    *--kept = best;
+    return (uint32_t)(kept - items);
+}
+
 void easr_decoder_advance(easr_decoder *decoder, const int16_t *costs) {
     const easr_token *best = decoder->best;
     int32_t beam = decoder->beam = decoder->options.beam;
@@ -250,21 +263,17 @@ void easr_decoder_advance(easr_decoder *decoder, const int16_t *costs) {
         beam = easr_min(beam, easr_tokens_cost_at_rank(&decoder->tokens, decoder->options.max_active) - best->cost);
         decoder->beam = easr_min(beam + BEAM_SLACK, decoder->beam);
     }
-    easr_token_list from = decoder->tokens;
-    decoder->tokens = decoder->previous;
-    decoder->previous = from;
+    int32_t base = best ? best->cost : 0;
+    uint32_t at = best ? set_aside(decoder, beam) : decoder->pool;
     decoder->step++;
-    begin_step(decoder);
-    if (!best) return;
-    int32_t base = best->cost;
     decoder->base += base;
-    /* The best first, for a tight cutoff from the start. */
-    easr_token first = *best;
-    from.items[best - from.items] = from.items[0];
-    from.items[0] = first;
-    for (const easr_token *token = from.items; token < from.items + from.count; token++)
-        if (token->cost - base <= beam || token->state == decoder->pinned)
-            emit(decoder, token, easr_min(token->cost - base, EASR_COST_DEAD), costs);
+    begin_step(decoder);
+    for (; at < decoder->pool; at++) {
+        const easr_token *token = &decoder->tokens.items[at];
+        decoder->room = at < decoder->capacity ? at : decoder->capacity;
+        emit(decoder, token, easr_min(token->cost - base, EASR_COST_DEAD), costs);
+    }
+    decoder->room = decoder->capacity;
     follow_epsilons(decoder);
     find_best(decoder);
 }

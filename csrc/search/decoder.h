@@ -26,7 +26,9 @@ typedef struct {
     easr_search_options options;
     const uint32_t *enabled; /* A bit for each intent, or NULL for all. Disabled ones still compete, and lose ties. */
     uint32_t capacity, pinned;
-    easr_token_list tokens, previous;
+    /* One pool holds both steps. Those that go on move to its end, and the new ones fill it from its start. */
+    easr_token_list tokens;
+    uint32_t pool, room; /* How many places it has, and how many the new ones may take by now. */
     easr_token_index index;
     easr_history history;
     uint16_t *pending; /* A heap of the tokens whose epsilon arcs are still to be followed. */
@@ -42,6 +44,9 @@ typedef struct {
 static inline bool easr_decoder_enabled(const easr_decoder *decoder, uint32_t intent) {
     return !decoder->enabled || (decoder->enabled[intent / 32] >> intent % 32 & 1);
 }
+
+/* Of its next step. */
+static inline int32_t easr_decoder_effort(const easr_decoder *decoder) { return 700 * (int32_t)decoder->tokens.count; }
 
 bool easr_search_options_valid(const easr_search_options *options);
 

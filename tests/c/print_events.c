@@ -1,5 +1,5 @@
 /* Prints every field of every event, for comparing CPUs and chunk sizes.
- * usage: print_events BUNDLE RAW_AUDIO CHUNK [SECOND_LOOK] */
+ * usage: print_events BUNDLE RAW_AUDIO CHUNK[/MAX_EFFORT] [SECOND_LOOK] */
 #include "support.h"
 
 static void print_numbers(const long long *numbers, size_t count) {
@@ -25,10 +25,12 @@ int main(int count, char **arguments) {
     CHECK(count == 4 || count == 5);
     void *bytes = read_file(arguments[1], &size);
     int16_t *pcm = read_file(arguments[2], &audio_bytes);
-    size_t chunk = strtoul(arguments[3], NULL, 10), n_samples = audio_bytes / 2;
+    char *rest;
+    size_t chunk = strtoul(arguments[3], &rest, 10), n_samples = audio_bytes / 2;
     easr_bundle bundle;
     CHECK(easr_bundle_open(&bundle, bytes, size) == EASR_OK);
     easr_config config = host_config(&bundle);
+    if (*rest) config.max_effort = (uint32_t)strtoul(rest + 1, NULL, 10);
     easr_engine *engine = new_engine(&bundle, &config);
     easr_second_look look;
     void *look_bytes = count == 5 ? read_file(arguments[4], &size) : NULL, *look_memory = NULL;
@@ -41,7 +43,8 @@ int main(int count, char **arguments) {
         at += easr_engine_feed(engine, pcm + at, chunk < n_samples - at ? chunk : n_samples - at, &event);
         if (event.kind != EASR_EVENT_NONE) print(&event);
     }
-    printf("%lu steps looked at\n", (unsigned long)easr_engine_stats(engine).steps_looked_at);
+    unsigned long looked_at = (unsigned long)easr_engine_stats(engine).steps_looked_at;
     while (easr_engine_flush(engine, &event)) print(&event);
+    printf("%lu steps looked at\n", looked_at);
     free(engine), free(pcm), free(bytes), free(look_bytes), free(look_memory);
 }
