@@ -68,6 +68,31 @@ def test_events_are_identical_on_every_cpu(target, source, tmp_path):
     assert execute(target, "print_events", *inputs, 4001) == expected
 
 
+@pytest.mark.parametrize("config", [HOME, SMALL_HOME], ids=["en-us", "en-us-small"])
+def test_a_limit_on_effort_changes_no_event(config, tmp_path):
+    """With the least effort, the queue is always full, and all work is cut off wherever it can be."""
+    said = (
+        1,
+        "computer",
+        "number",
+        2,
+        "computer",
+        "light_on",
+        "light_off",
+        1,
+        "computer",
+        "talk",
+        2,
+        "computer",
+        "stop",
+    )
+    inputs = files(tmp_path, config, scene(*said, hiss=100))
+    expected = execute(HOST, "print_events", *inputs, "160/0")
+    assert expected.count("command") >= 3 and "rejected" in expected
+    for effort in (1, 300_000, 900_000):
+        assert execute(HOST, "print_events", *inputs, f"160/{effort}") == expected
+
+
 def doubtful(folder):
     """In so much noise, the first pass is not sure enough for this sensitivity."""
     return files(folder, COMMANDS + "sensitivity: 0", scene(0.5, "stop", 1.2, hiss=3000))

@@ -32,3 +32,17 @@ def test_imports_point_down():
 def test_includes_point_down():
     found = list(includes())
     assert found and [f"{source}: {header}" for source, header in found if layer(header) > layer(source)] == []
+
+
+def test_nothing_above_the_seam_includes_a_network():
+    """Not by way of another header either. Of the acoustic models, the searches and the judges know only the seam."""
+    direct = list(includes())
+
+    def reached(source):
+        return {found for own, header in direct if own == source for found in {header, *reached(header)}}
+
+    above = {
+        source for source, _ in direct if re.match(r"search/|verify/|engine/(decision|command|wake)\.", str(source))
+    }
+    models = {str(header) for source in above for header in reached(source) if header.parts[0] == "acoustic"}
+    assert models == {"acoustic/acoustic.h"}

@@ -12,6 +12,13 @@
 #define LARGEST_PENALTY (1024 * EASR_NAT)
 #define SWEEP_EVERY 32768 /* Links. Sweeping this often keeps them in the cache. */
 
+/* The inner loop is compiled apart for graphs with no shared parts, which would otherwise pay for them. */
+#if defined(__GNUC__)
+#define SPECIALISED __attribute__((always_inline)) static inline
+#else
+#define SPECIALISED static inline
+#endif
+
 #define CALLED_BITS 17
 #define MOST_CALLED (1 << (CALLED_BITS - 1)) /* Tokens in the shared parts of a graph, where a state may have many. */
 
@@ -37,6 +44,7 @@ struct easr_search {
     int16_t *row;
     uint32_t base, sweep_at, tightenings;
     int32_t cutoff, beam, lattice_beam;
+    bool shared; /* The graph has calls. */
     bool full, no_tokens;
 };
 
@@ -68,8 +76,11 @@ static size_t layout(easr_search *search, void *memory, const easr_fst *fst, uin
     /* On a 32-bit system the sizes below could wrap. A token takes less than three links and their nodes. */
     if (config->max_links + UINT64_C(3) * n_tokens > SIZE_MAX / 2 / (sizeof(easr_link) + sizeof(easr_node))) return 0;
     easr_arena_take(&arena, sizeof *search);
-    *search = (easr_search){
-        .graph = graph, .n_columns = n_columns, .config = *config, .pending_words = graph.n_states / 64 + 1};
+    *search = (easr_search){.graph = graph,
+                            .n_columns = n_columns,
+                            .config = *config,
+                            .shared = most_called,
+                            .pending_words = graph.n_states / 64 + 1};
     search->tokens = easr_arena_take(&arena, n_tokens * sizeof(token));
     search->previous = easr_arena_take(&arena, n_tokens * sizeof(token));
     search->row = easr_arena_take(&arena, n_columns * sizeof(int16_t));
@@ -111,7 +122,7 @@ static inline uint32_t newest_in(const easr_search *search, uint32_t state) {
     return place < search->n_tokens && search->tokens[place].state == state ? place : EASR_FST_NONE;
 }
 
-static uint32_t *called_entry(const easr_search *search, uint32_t state, uint32_t callers) {
+SPECIALISED uint32_t *called_entry(const easr_search *search, uint32_t state, uint32_t callers) {
     uint32_t at = (state + callers * UINT32_C(0x85EBCA6B)) * UINT32_C(0x9E3779B1) >> (32 - CALLED_BITS);
     for (; search->called[at]; at = (at + 1) % (2 * MOST_CALLED)) {
         const token *other = &search->tokens[search->called[at] - 1];
@@ -121,16 +132,16 @@ static uint32_t *called_entry(const easr_search *search, uint32_t state, uint32_
 }
 
 /* Its place, or EASR_FST_NONE. */
-static inline uint32_t find_token(const easr_search *search, uint32_t state, uint32_t callers) {
-    if (callers) return *called_entry(search, state, callers) - 1;
+SPECIALISED uint32_t find_token(const easr_search *search, uint32_t state, uint32_t callers, bool shared) {
+    if (shared && callers) return *called_entry(search, state, callers) - 1;
     uint32_t place = newest_in(search, state);
-    while (place != EASR_FST_NONE && search->tokens[place].callers) place = search->tokens[place].sibling;
+    while (shared && place != EASR_FST_NONE && search->tokens[place].callers) place = search->tokens[place].sibling;
     return place;
 }
 
-static inline uint32_t new_token(easr_search *search, uint32_t state, uint32_t callers, int32_t cost) {
-    search->tokens[search->n_tokens] = (token){state, callers, cost, newest_in(search, state)};
-    if (callers) {
+SPECIALISED uint32_t new_token(easr_search *search, uint32_t state, uint32_t callers, int32_t cost, bool shared) {
+    search->tokens[search->n_tokens] = (token){state, callers, cost, shared ? newest_in(search, state) : EASR_FST_NONE};
+    if (shared && callers) {
         *called_entry(search, state, callers) = search->n_tokens + 1;
         search->n_called++;
     }
@@ -147,46 +158,49 @@ static void forget_tokens(easr_search *search) {
     search->full = search->no_tokens = false;
 }
 
-static inline void arrive(easr_search *search, easr_link link, uint32_t state, uint32_t callers, int32_t total) {
-    uint32_t place = find_token(search, state, callers);
+SPECIALISED void arrive(easr_search *search, easr_link link, uint32_t state, uint32_t callers, int32_t total,
+                        bool shared) {
+    uint32_t place = find_token(search, state, callers, shared);
     bool is_new = place == EASR_FST_NONE;
     if (!is_new && total - search->tokens[place].cost >= search->lattice_beam) return;
-    if (search->trellis.n_links == search->config.max_links || (callers && search->n_called == MOST_CALLED)) {
+    if (search->trellis.n_links == search->config.max_links || (shared && callers && search->n_called == MOST_CALLED)) {
         search->no_tokens = search->n_called == MOST_CALLED;
         search->full = true;
         return;
     }
-    if (is_new) place = new_token(search, state, callers, total);
+    if (is_new) place = new_token(search, state, callers, total, shared);
     search->tokens[place].cost = easr_min(search->tokens[place].cost, total);
     search->cutoff = easr_min(search->cutoff, total + search->beam);
     link.to = search->first_node + place;
     search->trellis.links[search->trellis.n_links++] = link;
 }
 
-/* The inner loop. `source` is the token of the node `from`, and `costs` is NULL for its epsilon arcs. */
-static inline void follow(easr_search *search, uint32_t from, token source, const int16_t *costs) {
+/* The inner loop. `source` is the token of the node `from`, and only its emitting arcs need `costs`. */
+SPECIALISED void follow(easr_search *search, uint32_t from, token source, bool emitting, const int16_t *costs,
+                        bool shared) {
     const easr_state *state = &search->graph.states[source.state];
-    uint32_t first_emitting = state->first_arc + state->n_epsilon, end = costs ? state[1].first_arc : first_emitting;
-    for (uint32_t i = costs ? first_emitting : state->first_arc; i < end; i++) {
+    uint32_t first_emitting = state->first_arc + state->n_epsilon, end = emitting ? state[1].first_arc : first_emitting;
+    for (uint32_t i = emitting ? first_emitting : state->first_arc; i < end; i++) {
         const easr_arc *arc = &search->graph.arcs[i];
         int32_t limit = search->cutoff;
-        int32_t cost = (costs ? costs[arc->label] : 0) + easr_scaled_cost(arc->cost, search->config.grammar_scale_q8);
+        int32_t cost =
+            (emitting ? costs[arc->label] : 0) + easr_scaled_cost(arc->cost, search->config.grammar_scale_q8);
         if (easr_arc_kind(arc) == EASR_LABEL_WORD) {
             cost += search->config.word_penalty;
             limit -= easr_max(search->config.beam - search->config.word_beam, 0);
         }
         int32_t total = source.cost + cost;
         if (total > limit || total < -DEAD) continue;
-        uint32_t callers = source.callers, next = costs ? easr_arc_next(arc) : easr_arc_follow(arc, &callers);
-        if (costs || next < search->graph.n_states)
-            arrive(search, (easr_link){from, 0, i, cost, search->step}, next, callers, total);
+        uint32_t callers = source.callers, next = emitting ? easr_arc_next(arc) : easr_arc_follow(arc, &callers);
+        if (emitting || next < search->graph.n_states)
+            arrive(search, (easr_link){from, 0, i, cost, search->step}, next, callers, total, shared);
     }
 }
 
 static uint32_t lowest_bit(uint64_t bits) { return (uint32_t)easr_bit_length(bits & (~bits + 1)) - 1; }
 
 /* Lowest state first, so that each has met all of its paths before it is left. */
-static void follow_epsilons(easr_search *search) {
+SPECIALISED void follow_epsilons(easr_search *search, bool shared) {
     uint64_t *summary = search->pending + search->pending_words;
     for (uint32_t group = 0; group <= search->graph.n_states / 4096; group++) {
         while (summary[group]) {
@@ -194,15 +208,16 @@ static void follow_epsilons(easr_search *search) {
             if (!(search->pending[word] &= search->pending[word] - 1)) summary[group] &= summary[group] - 1;
             for (uint32_t at = search->place_of[id]; at != EASR_FST_NONE; at = search->tokens[at].sibling)
                 if (search->tokens[at].cost <= search->cutoff)
-                    follow(search, search->first_node + at, search->tokens[at], NULL);
+                    follow(search, search->first_node + at, search->tokens[at], false, NULL, shared);
         }
     }
 }
 
 static void close_step(easr_search *search) {
     search->trellis.n_nodes = search->first_node + search->n_tokens;
-    for (uint32_t i = 0; i < search->n_tokens; i++)
-        search->trellis.nodes[search->first_node + i].cost = search->base + (uint32_t)search->tokens[i].cost;
+    easr_node *nodes = search->trellis.nodes + search->first_node;
+    for (uint32_t i = 0, count = search->n_tokens, base = search->base; i < count; i++)
+        nodes[i].cost = base + (uint32_t)search->tokens[i].cost;
 }
 
 void easr_search_restart(easr_search *search) {
@@ -211,8 +226,8 @@ void easr_search_restart(easr_search *search) {
     search->sweep_at = SWEEP_EVERY;
     search->lattice_beam = search->config.lattice_beam;
     search->cutoff = search->beam = search->config.min_active ? EASR_FST_WIDEST : search->config.beam;
-    new_token(search, search->graph.start, 0, 0);
-    follow_epsilons(search);
+    new_token(search, search->graph.start, 0, 0, true);
+    follow_epsilons(search, true);
     close_step(search);
 }
 
@@ -267,10 +282,32 @@ static void sweep(easr_search *search, int32_t limit) {
     search->sweep_at = 2 * trellis->n_links + SWEEP_EVERY;
 }
 
+/* Works on a copy of the search, which no store to a token can change, so that its fields stay in registers. */
+SPECIALISED uint32_t pass_tokens(easr_search *search, const token *from, uint32_t count, uint32_t best, int32_t beam,
+                                 const int16_t *costs, bool shared) {
+    easr_search own = *search;
+    uint32_t active = 1, first_node = own.first_node - count, *places = (uint32_t *)own.ranked;
+    int32_t base = from[best].cost;
+    /* The best first, for a tight cutoff from the start. The rest are picked with no branch to mispredict. */
+    places[0] = best;
+    for (uint32_t n = 1; n < count; n++) {
+        places[active] = n == best ? 0 : n;
+        active += from[places[active]].cost - base <= beam;
+    }
+    for (uint32_t n = 0; n < active; n++) {
+        token source = from[places[n]];
+        source.cost -= base;
+        follow(&own, first_node + places[n], source, true, costs, shared);
+    }
+    follow_epsilons(&own, shared);
+    *search = own;
+    return active;
+}
+
 /* One step, of the tokens within `beam` of `best`. If the links run out, it is undone. Returns how many went on. */
 static uint32_t take_step(easr_search *search, const int16_t *costs, uint32_t best, int32_t beam) {
     token *from = search->tokens;
-    uint32_t count = search->n_tokens, first_node = search->first_node, n_links = search->trellis.n_links, active = 0;
+    uint32_t count = search->n_tokens, first_node = search->first_node, n_links = search->trellis.n_links;
     int32_t base = from[best].cost;
     search->tokens = search->previous;
     search->first_node += count;
@@ -278,14 +315,8 @@ static uint32_t take_step(easr_search *search, const int16_t *costs, uint32_t be
     forget_tokens(search);
     search->cutoff = DEAD;
     search->beam = beam == search->config.beam ? beam : beam + BEAM_SLACK;
-    for (uint32_t n = 0; n < count; n++) {
-        uint32_t i = !n ? best : n == best ? 0 : n; /* The best first, for a tight cutoff from the start. */
-        token source = from[i];
-        if ((source.cost -= base) > beam) continue;
-        follow(search, first_node + i, source, costs);
-        active++;
-    }
-    follow_epsilons(search);
+    uint32_t active = search->shared ? pass_tokens(search, from, count, best, beam, costs, true)
+                                     : pass_tokens(search, from, count, best, beam, costs, false);
     if (search->full || !search->n_tokens) {
         search->step--;
         search->tokens = from;

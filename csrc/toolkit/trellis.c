@@ -1,7 +1,8 @@
 #include "trellis.h"
 
 void easr_trellis_clear(easr_trellis *trellis) {
-    for (uint32_t i = 0; i < trellis->n_nodes; i++) trellis->nodes[i].extra = EASR_UNREACHED;
+    for (easr_node *node = trellis->nodes, *end = node + trellis->n_nodes; node < end; node++)
+        node->extra = EASR_UNREACHED;
     trellis->nodes[0].extra = 0;
 }
 
@@ -17,7 +18,7 @@ void easr_trellis_sweep(easr_trellis *trellis, int32_t beam) {
         from->extra = easr_min(from->extra, extra);
         *--kept = *link;
     }
-    for (int32_t i = 0, number = 0; i < (int32_t)trellis->n_nodes; i++)
+    for (int32_t i = 0, number = 0, n_nodes = (int32_t)trellis->n_nodes; i < n_nodes; i++)
         if (nodes[i].extra != EASR_UNREACHED) nodes[i].extra = number++;
     trellis->n_links = (uint32_t)(end - kept);
     for (; kept < end; kept++, links++) {
