@@ -48,7 +48,7 @@ class Daemon:
         self._readers: set[asyncio.Queue[bytes]] = set()  # Of the live audio.
         self._started, self._changing = asyncio.Event(), asyncio.Lock()
         self._shown: tuple[object, ...] = ()
-        self._started_at = time.monotonic()
+        self._started_at = self._heard_until = time.monotonic()
         if self.saved.get("muted") and not recording:
             log.warning("the microphone is still muted; SIGUSR2 unmutes it")
             self.dialogue.mute(True)
@@ -95,6 +95,7 @@ class Daemon:
                     self._faults.lost(item.problem)
                 else:
                     self._faults.heard(item.pcm)
+                    self._heard_until = item.ended_at
                     self._hear(self.playback.heard(item.pcm, item.ended_at))
                 self.show_state()
                 self.services.progress()
@@ -216,7 +217,8 @@ class Daemon:
         self.show_state()
 
     def speaking(self, seconds: float) -> None:
-        self.dialogue.speaking(seconds)
+        behind = min(max(time.monotonic() - self._heard_until, 0), sources.STALL_SECONDS)  # Quiet audio comes late.
+        self.dialogue.speaking(seconds and seconds + behind)
         self.show_state()
 
     def set_context(self, name: str | None) -> None:

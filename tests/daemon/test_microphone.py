@@ -1,5 +1,6 @@
 """The daemon on real PortAudio: faults, signals, reloading and chimes."""
 
+import json
 import os
 import signal
 import time
@@ -10,7 +11,7 @@ import pytest
 
 from ..audio.virtual import NAME, needs_alsa
 from ..support import COMMANDS, HOME, LIGHT_OFF, LIGHT_ON, WOKEN, gist, scene
-from .running import is_running, wait_until
+from .running import is_running, received, wait_until
 
 pytestmark = needs_alsa
 
@@ -120,3 +121,14 @@ def test_sigterm_leaves_nothing_behind(briskly, microphone):
     with microphone.fault("hung"):
         assert daemon.stop() == 0
         wait_until(lambda: not any(map(is_running, started)))
+
+
+def test_a_pages_speech_lasts_its_seconds_although_quiet_audio_comes_late(listening):
+    daemon = listening(COMMANDS)
+    gathered = wait_until(lambda: (seconds := daemon.health()["audio_seconds"]) > 3 and seconds)
+    time.sleep(0.6)
+    with daemon.socket() as page:
+        page.send(json.dumps({"type": "speaking", "seconds": 0.5}))
+        received(page, "reply")
+        wait_until(lambda: daemon.health()["state"] != "speaking")
+    assert daemon.health()["audio_seconds"] - gathered > 1.05
