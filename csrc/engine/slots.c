@@ -89,6 +89,8 @@ bool easr_fold(easr_folder *folder, const easr_tag *tag) {
         return true;
     case EASR_TAG_CHARACTER:
         begin(folder);
+        for (; folder->group >= 1000; folder->group -= 1000) /* "Double" has added 1, and "triple" 2. */
+            if (!add_character(folder, (char)tag->operand)) return false;
         return add_character(folder, (char)tag->operand);
     case EASR_TAG_NAME:
         folder->held.slot = tag->slot;

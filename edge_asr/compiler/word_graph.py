@@ -24,6 +24,7 @@ from .network import Network, Symbol, Tags, TooLargeError
 
 MOST_CLASHES, MOST_SUSPECTS = 20, 500
 MOST_WORK = 400_000  # States in all the subsets that are entered.
+CHARACTER_WORDS = 2  # Counted for each character of a code. If they cost less, "kilo" becomes "kilo oh".
 LAST_RANK = 255
 SKIP_WORDS = "skip words"  # The name of their graph.
 Subset = tuple[int, ...]
@@ -69,6 +70,10 @@ class Surroundings:
     contested: Container[str] = ()
     is_part: bool = False
     ranked: bool = False
+
+
+def _character(tags: Tags) -> Tag | None:
+    return next((tag for tag in tags if tag.operation == Operation.CHARACTER), None)
 
 
 class WordGraph:
@@ -133,7 +138,7 @@ class WordGraph:
         if symbol == WILDCARD:
             return After.WILDCARD
         contested = symbol in self._around.contested if isinstance(symbol, str) else symbol.number % 2
-        contested = contested or any(tag.operation == Operation.CHARACTER for tag in tags)
+        contested = contested or _character(tags)
         return After.CONTESTED_WORD if contested and not any(map(self._reads, subset)) else After.WORD
 
     def _enter(
@@ -195,9 +200,13 @@ class WordGraph:
             self._builder.path(node, [*ranks, Label(kind, intent, choice if around.word_cost is None else 0)], "end")
         for _, state in ends[1:] if not around.is_part else ():
             self._suspect(example.words, (ends[0][1], example.tags[ends[0][1]]), (state, example.tags[state]))
+        characters = {symbol: _character(targets[0][1].tags) for symbol, targets in moves.items()}
+        spelt = CHARACTER_WORDS * len(set(characters.values()) - {None})
         for symbol, targets in moves.items():
+            # A character's cost depends on its alphabet alone, so that its ways to one place are minimized together.
+            own = round(NAT * math.log(spelt)) if characters[symbol] and around.word_cost is None else cost
             handicap = round(NAT * around.handicaps.get(symbol, 0)) if isinstance(symbol, str) else 0
-            self._enter(targets, number, symbol, cost + handicap, example)
+            self._enter(targets, number, symbol, own + handicap, example)
 
     def _meaning(self, state: int, tags: Tags) -> tuple[list[Symbol], Meaning]:
         """With the words of the first way on to an end."""

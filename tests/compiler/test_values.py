@@ -45,7 +45,7 @@ TWO_AND_ONE = [{"n": 2, "kind": "adult"}, {"n": 1, "kind": "child"}]
 # For an intent: what is said, its slots, and their value as a spreadsheet has it.
 VALUES = {
     "pin": ("my pin is zero four seven nine", {"pin": "0479"}, "0479"),
-    "booking": ("my booking is kilo nine mike seven", {"booking": "K9M7"}, "k9m7"),
+    "booking": ("my booking is delta nine mike seven", {"booking": "D9M7"}, "d9m7"),
     "wake": ("wake me at a quarter to nine in the evening", {"when": "20:45"}, "8:45:00 PM"),
     "travel": ("travel on july fourth", {"day": {"month": 7, "day": 4}}, "4-Jul"),
     "wait": ("wait for an hour and a half", {"wait": 5400}, "1:30:00"),
@@ -68,6 +68,8 @@ def value():
         ("my booking is kilo nine zulu oh", "K9Z0"), ("my booking is k nine zed oscar two", "K9ZO2"),
         ("my booking is K9O0", "K9O0"), ("my booking is double x-ray", None), ("my booking is 1 2 3 4 5 6", None),
         ("my initials are o k", "OK"), ("my initials are double alpha", "AA"), ("my initials are a one", None),
+        ("my initials are double u", None), ("my initials are double uniform", "UU"), ("my pin is triple one", None),
+        ("my booking is triple u one", "UUU1"), ("my pin is double one double two", "1122"),
     ],
 )  # fmt: skip
 def test_a_code(value, text, expected):
@@ -173,7 +175,7 @@ def all_values():
 @pytest.mark.parametrize(
     ("phrases", "slots", "written"),
     [
-        (["my booking is kilo nine", "double seven"], {"booking": "K977"}, "my booking is K977"),
+        (["my booking is delta nine", "double seven"], {"booking": "D977"}, "my booking is D977"),
         (["wake me at a quarter to nine in the evening"], {"when": "20:45"}, "wake me at 20:45"),
         (["travel on the third of march"], {"day": {"month": 3, "day": 3}}, "travel on the third of march"),
         (["wait for an hour and a half"], {"wait": 5400}, "wait for an hour and a half"),
@@ -212,7 +214,7 @@ def test_the_c_example_prints_the_values(tmp_path, monkeypatch):
     words = command(HOST, "csrc/examples/linux/listen.c", "a.easr")
     assert subprocess.check_output(words, input=pcm.tobytes()).decode().splitlines() == [
         "command pin pin=***",
-        "command booking booking=K9M7",
+        "command booking booking=D9M7",
         "command wake when=20:45",
         "command travel day=--07-04",
         "command wait wait=5400",
@@ -240,3 +242,11 @@ def test_any_tags_fold_within_the_meaning():
 
 def test_no_value_is_enumerated():
     assert compiled(KIOSK).n_states < 150_000
+
+
+def test_double_and_triple_add_next_to_nothing_to_a_code():
+    one, two, three, four = (
+        compiled(f"intents: {{a: 'go {{x}}'}}\nlists: {{x: {{code: digits, length: {n}}}}}").n_states
+        for n in range(1, 5)
+    )
+    assert four - three < 1.5 * (two - one)

@@ -30,7 +30,7 @@ DIGIT = "(one|two|three|four|five|six|seven|eight|nine)"
 # The words of a value up to its first tag.
 FIRST_STEP = re.compile(
     rf"(?<!\S)((a|{DIGIT}) hundred|{DIGIT} oh|(oh|zero point) {DIGIT}|zero and a half"
-    r"|(double|triple) \S+|a quarter|twelve (noon|midnight)|\S+)$"
+    r"|a quarter|twelve (noon|midnight)|\S+)$"
 )
 
 
@@ -57,14 +57,16 @@ def code(alphabet: str, shortest: int, longest: int) -> Ways:
     """A state is the number of characters so far."""
     ways, characters = Ways(), _characters(alphabet)
     ways.step(START, "", 0)
-    for length in range(longest + 1):
-        for count, lead in enumerate(("", "double", "triple")[: longest - length], 1):
-            ways.step(length, lead, state := (length, lead))
-            for word, character in characters.items():
-                if (lead, word) != ("double", "u."):  # That is a W.
-                    ways.step(state, word, length + count, characters=character * count)
-        if length >= shortest:
-            ways.step(length, "", END)
+    for length in range(longest):
+        # "Double u" is a W. "Double" adds a repeat of the next character, so all ways to a place share its words.
+        for word, character in characters.items():
+            ways.step((length, "any" if word == "u." else "not u"), word, length + 1, characters=character)
+        ways.step(length, "", (length, "any"))
+        ways.step((length, "any"), "", (length, "not u"))
+        for more, lead, allowed in ((1, "double", "not u"), (2, "triple", "any"))[: longest - length - 1]:
+            ways.step(length, lead, (length + more, allowed), more)
+    for length in range(shortest, longest + 1):
+        ways.step(length, "", END)
     return ways
 
 
