@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from ..binding.bundle import Bundle
-from ..bundle_cache import compile_here, open_bundle
+from ..bundle_cache import compile_here, open_bundle, recipe_of
 from ..config.file import Config, load_config, parse_config, read_config
-from ..config.grammar import AnyList, Builtin, Code, Grammar, Range, Repeat, read_grammar
+from ..config.grammar import AnyList, Builtin, Code, Grammar, Range, Repeat
 from ..config.list_files import as_template
 from ..config.tree import Table, as_table, parse
 from ..errors import ConfigError
@@ -84,13 +84,12 @@ def stop_word() -> Bundle:
 
 
 def _prepare(path: Path, config: Config, lists: Lists, settings: Settings | None) -> Loaded:
-    bundle = _compiled(_with_lists(config, lists, path.parent) if lists else config)
-    source = parse(bundle.source.encode(), "the bundle's sentences")
-    assert isinstance(source, Table)
+    in_force = _with_lists(config, lists, path.parent) if lists else config
+    bundle = _compiled(in_force)
     settings = settings or read_settings(config, path, bundle)
     if settings.has_step(Http):
         import_module("aiohttp")  # Now, since it takes seconds on a small board.
-    return Loaded(config, lists, bundle, settings, _sayable(read_grammar(source)))
+    return Loaded(config, lists, bundle, settings, _sayable(recipe_of(in_force).grammar))
 
 
 def load(path: Path, lists: Lists) -> Loaded:
