@@ -35,7 +35,9 @@ struct easr_search {
     easr_trellis trellis;
     token *tokens, *previous; /* Those of a step have the trellis's last nodes, in the same order. */
     uint32_t n_tokens, first_node;
-    uint32_t *place_of;         /* By state: its newest token, if that is one of this step's. */
+    /* By state: `serial` plus the place of its newest token, if that is one of this step's. As `serial` only grows, an
+     * old entry fails the first test, and the second is never mispredicted. */
+    uint32_t *place_of, serial;
     uint32_t *called, n_called; /* A hash table of the places of tokens that have callers, each plus 1. */
     /* A bit for each state whose epsilon arcs are still to be followed, and one for each 64 of those. */
     uint64_t *pending;
@@ -118,7 +120,7 @@ easr_status easr_search_init(easr_search **out, void *memory, size_t n_bytes, co
 }
 
 static inline uint32_t newest_in(const easr_search *search, uint32_t state) {
-    uint32_t place = search->place_of[state];
+    uint32_t place = search->place_of[state] - search->serial;
     return place < search->n_tokens && search->tokens[place].state == state ? place : EASR_FST_NONE;
 }
 
@@ -149,11 +151,13 @@ SPECIALISED uint32_t new_token(easr_search *search, uint32_t state, uint32_t cal
         search->pending[state / 64] |= UINT64_C(1) << state % 64;
         search->pending[search->pending_words + state / 4096] |= UINT64_C(1) << state / 64 % 64;
     }
-    return search->place_of[state] = search->n_tokens++;
+    search->place_of[state] = search->serial + search->n_tokens;
+    return search->n_tokens++;
 }
 
 static void forget_tokens(easr_search *search) {
     if (search->n_called) memset(search->called, 0, 2 * MOST_CALLED * sizeof *search->called);
+    search->serial += search->n_tokens;
     search->n_tokens = search->n_called = 0;
     search->full = search->no_tokens = false;
 }
@@ -206,7 +210,8 @@ SPECIALISED void follow_epsilons(easr_search *search, bool shared) {
         while (summary[group]) {
             uint32_t word = 64 * group + lowest_bit(summary[group]), id = 64 * word + lowest_bit(search->pending[word]);
             if (!(search->pending[word] &= search->pending[word] - 1)) summary[group] &= summary[group] - 1;
-            for (uint32_t at = search->place_of[id]; at != EASR_FST_NONE; at = search->tokens[at].sibling)
+            for (uint32_t at = search->place_of[id] - search->serial; at != EASR_FST_NONE;
+                 at = search->tokens[at].sibling)
                 if (search->tokens[at].cost <= search->cutoff)
                     follow(search, search->first_node + at, search->tokens[at], false, NULL, shared);
         }
