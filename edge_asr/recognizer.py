@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator, Callable, Generator, Iterable, Itera
 from contextlib import closing, contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from .binding.bundle import Bundle
 from .binding.engine import Engine, Mode, Stats
@@ -48,6 +48,8 @@ class Recognizer:
         self._lock = threading.Lock()
         self._file_lock = threading.Lock()
         self._odd_byte = b""
+        self._array_type: type | None = None  # NumPy's, with its dtype, once an array has been checked.
+        self._int16 = None
         self._device: str | None = None
         self._channel: int | None = None
         self._alternatives: Callable[[Event], Event] | None = None
@@ -85,16 +87,25 @@ class Recognizer:
     def _gather(self, events: Iterable[Event]) -> list[Event]:
         return list(map(self._alternatives, events) if self._alternatives else events)
 
-    def feed(self, pcm: "bytes | bytearray | memoryview | NDArray[np.int16]") -> list[Event]:
-        """Takes 16-bit samples, of any number. Bytes may end in the middle of a sample."""
+    def _checked_bytes(self, pcm: Any) -> bytes:
         try:
-            view = memoryview(pcm)  # type: ignore[arg-type]
+            view = memoryview(pcm)
         except TypeError:
             raise AudioTypeError(WRONG_AUDIO) from None
-        if view.format != "h" or view.ndim > 1:
-            _check_samples(view)
-        with self._lock:  # This runs many times a second for years, so it does without the context manager.
-            data = view.tobytes()
+        _check_samples(view)
+        if view.format == "h" and hasattr(pcm, "dtype"):
+            self._array_type, self._int16 = type(pcm), pcm.dtype
+        return view.tobytes()
+
+    def feed(self, pcm: "bytes | bytearray | memoryview | NDArray[np.int16]") -> list[Event]:
+        """Takes 16-bit samples, of any number. Bytes may end in the middle of a sample."""
+        # This runs many times a second for years, and a memoryview of an array costs as much as a quiet room's frame.
+        data: Any = pcm
+        if type(data) is self._array_type and data.dtype is self._int16 and data.ndim == 1:
+            data = data.tobytes()
+        elif type(data) is not bytes:
+            data = self._checked_bytes(data)
+        with self._lock:
             if self._odd_byte or len(data) & 1:
                 data = self._odd_byte + data
                 self._odd_byte = data[len(data) & ~1 :]

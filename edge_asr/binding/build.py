@@ -22,6 +22,7 @@ builder.set_source(
     #include "engine/first_pass.h"
     #include "engine/slots.h"
     #include "capture.h"
+    #include "feed.h"
     #include "host_cpu.h"
     #include "include/easr_toolkit.h"
     #include "acoustic/gaussians.h"

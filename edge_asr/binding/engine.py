@@ -14,8 +14,8 @@ from .writing import Writing
 
 Mode = Literal["wake", "always", "push-to-talk"]
 MODES = {"wake": lib.EASR_MODE_WAKE, "always": lib.EASR_MODE_ALWAYS, "push-to-talk": lib.EASR_MODE_PUSH_TO_TALK}
-SAMPLES = ffi.typeof("int16_t[]")
 REASONS = {getattr(lib, f"EASR_REASON_{reason.name}"): reason for reason in Reason}
+_feed = lib.easr_host_feed
 
 
 @dataclass(frozen=True)
@@ -62,9 +62,9 @@ class Engine:
         assert status == lib.EASR_OK
         self.handle = out[0]
         self._looking: Block | None = None
-        # Without SIMD, as on ARMv6, it would take seconds.
+        fast_enough = bool(config.cpu)  # Without SIMD, as on ARMv6, a second look would take seconds.
         # Held here, since of two threads that open it at once, only one's copy stays in the cache.
-        self._second_look = bundle.open_second_look() if config.cpu else None
+        self._second_look = bundle.open_second_look() if fast_enough else None
         if self._second_look:
             look = self._second_look[0]
             self._looking = Block(lib.easr_second_look_size(look, bundle.handle))
@@ -133,14 +133,15 @@ class Engine:
 
     def feed(self, samples: bytes | memoryview) -> Iterable[Event]:
         """An odd last byte is left out. After each event, the engine waits until the next is asked for."""
-        pcm = ffi.from_buffer(SAMPLES, samples)
-        taken = lib.easr_engine_feed(self.handle, pcm, len(pcm), self.last)
-        return self._events_from(pcm, taken) if self.last.kind else ()
+        if type(samples) is not bytes:
+            samples = bytes(samples)
+        found = _feed(self.handle, samples, len(samples), 0, self.last)
+        return self._events_from(samples, found) if found else ()
 
-    def _events_from(self, pcm: Any, taken: int) -> Iterator[Event]:
-        while self.last.kind:
+    def _events_from(self, samples: bytes, found: int) -> Iterator[Event]:
+        while found:
             yield self._event()
-            taken += lib.easr_engine_feed(self.handle, pcm + taken, len(pcm) - taken, self.last)
+            found = _feed(self.handle, samples, len(samples), found - 1, self.last)
 
     def flush(self) -> Iterator[Event]:
         while lib.easr_engine_flush(self.handle, self.last):
