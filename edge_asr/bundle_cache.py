@@ -52,13 +52,12 @@ def recipe_of(config: Config) -> Recipe:
 
 def open_bundle(config: Config, compiler: Callable[[Recipe], bytes] = compile_here) -> Bundle:
     if isinstance(config.source, Path):
-        return Bundle(config.source, config.second_look)
+        return Bundle(config.source, config.second_look_from)
     recipe = replace(config.source, grammar=without_sensitivity(config.source.grammar))
     cached = cache_folder() / f"{_digest(recipe.model, recipe.grammar.source)}.easr"
-    second_look = config.second_look and recipe.model
     with suppress(BundleError):
-        return Bundle(cached, second_look)
+        return Bundle(cached, config.second_look_from)
     keep_bundle(cached, content := compiler(recipe))
     with suppress(BundleError):
-        return Bundle(cached, second_look)
-    return Bundle(content, second_look)
+        return Bundle(cached, config.second_look_from)
+    return Bundle(content, config.second_look_from)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..binding.bundle import Bundle
-from ..bundle_cache import recipe_of
+from ..bundle_cache import open_bundle, recipe_of
 from ..config.file import Config
 from ..config.grammar import AnyList, Grammar
 from ..daemon.home_assistant import fresh_names
@@ -36,7 +36,7 @@ def _compiled(config: Config) -> tuple[Bundle, dict[str, Any]]:
     from ..diagnosis.typed import samples_by_intent
 
     compiled = compile_recipe(recipe := recipe_of(config))
-    bundle, sentences = Bundle(compiled.bundle), compiled.sentences
+    bundle, sentences = Bundle(compiled.bundle, config.second_look_from), compiled.sentences
     return bundle, {
         "templates": sum(len(block.sentences) for block in recipe.grammar.blocks),
         "lists": {name: _size(entries) for name, entries in recipe.grammar.lists.items()},
@@ -110,7 +110,8 @@ def _check(options: Namespace, config: Config, taken: dict[str, Any] | None) -> 
         sentences = read_sentences(recipe.grammar, Model.load(recipe.model))
         understood = [_try(text, sentences, recipe.grammar) for text in options.text]
         return DONE if all(understood) else FAILED
-    bundle, found = (Bundle(config.source), {"warnings": []}) if isinstance(config.source, Path) else _compiled(config)
+    is_bundle = isinstance(config.source, Path)
+    bundle, found = (open_bundle(config), {"warnings": []}) if is_bundle else _compiled(config)
     read_settings(config, options.config, bundle, with_secrets=False)
     report = {"event": "check", "wake": bundle.phrases, "intents": bundle.intents, "contexts": bundle.contexts, **found}
     report |= {"bundle_bytes": bundle.size, "memory_bytes": Recognizer(bundle).stats.memory_bytes}

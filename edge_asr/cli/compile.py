@@ -49,7 +49,8 @@ def _compile(options: Namespace, config: Config) -> int:
             f"{output} exists and was not made by this command, so it stays as it is; choose another name"
         )
     content = compile_here(source)
-    bundle = Bundle(content)  # What does not open and run must not replace what does.
+    # What does not open and run must not replace what does. A second look has memory apart from the engine's.
+    bundle = Bundle(content, second_look=False)
     size, memory_bytes = len(content), Recognizer(bundle).stats.memory_bytes
     if as_c:
         notice = model_file(source.model, NOTICE).read_text("utf-8")

@@ -35,6 +35,11 @@ class Config:
         """A key's value, checked and converted as its description says; or its default."""
         return _read(self.keys, name)
 
+    @property
+    def second_look_from(self) -> Path | bool:
+        """As `Bundle` takes it."""
+        return self.second_look and (self.source.model if isinstance(self.source, Recipe) else True)
+
     def sensitivity(self, bundle: Bundle) -> Sensitivity:
         """It is applied as a recogniser starts, so it needs no compiling, and may stand beside `bundle`."""
         return SENSITIVITY.among(bundle.phrases + bundle.intents, self.keys.get("sensitivity"), "`sensitivity`")

@@ -1,4 +1,4 @@
-"""Speech-to-text and wake word services for Home Assistant. Each connection has its own engine on the shared bundle."""
+"""Wyoming: wake words and speech-to-text, with an engine for each connection; and requests to other servers."""
 
 import asyncio
 import ipaddress

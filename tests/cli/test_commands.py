@@ -6,7 +6,11 @@ from contextlib import suppress
 import pytest
 import soundfile
 
+from edge_asr import Recognizer
+from edge_asr.binding.bundle import Bundle
+
 from ..support import COMMAND_LINE, HOME, LIGHT_ON, MODEL_FOLDER, RATE, WOKEN, compiled, gist, run, scene
+from ..toolkit.running import rows_of
 
 
 @pytest.fixture
@@ -145,3 +149,12 @@ def test_the_demo():
         ("command", "timer", {"minutes": 25}),
     ]
     assert events[7]["event"] == "rejected"
+
+
+def test_the_second_looks_memory_is_counted_only_where_it_is_used(home_yaml, tmp_path):
+    alone = Recognizer(Bundle(compiled(HOME).bundle, second_look=False)).stats.memory_bytes
+    rows_of("compile", "-c", home_yaml, "-o", tmp_path / "a.h", "--format", "c")
+    assert f"A_ARENA_BYTES {alone}\n" in (tmp_path / "a.h").read_text()
+    assert rows_of("check", "-c", home_yaml)[0]["memory_bytes"] > alone
+    home_yaml.write_text(f"{HOME}second_look: false")
+    assert rows_of("check", "-c", home_yaml)[0]["memory_bytes"] == alone

@@ -135,7 +135,7 @@ class Evaluation:
         if noise is not None and not noise.any():
             raise UsageError("the noise is silent")
         self.bundle, self._noise, self._snr_db, self._no_wake = bundle, noise, snr_db, no_wake
-        self._sensitivity = config.sensitivity(bundle)
+        self._sensitivity, self._channel = config.sensitivity(bundle), config.channel
         self._bundle_for = cache(bundle.with_search_setting)
 
     def current(self, name: str) -> float:
@@ -146,7 +146,7 @@ class Evaluation:
 
     def audio(self, recording: Recording) -> Pcm:
         """The ratio is that of the loudest 128 ms of each. A recording gets the same noise in every run."""
-        pcm = read_audio(recording.path)
+        pcm = read_audio(recording.path, self._channel)
         if self._noise is None:
             return pcm
         speech = pcm.astype(np.float32)

@@ -164,3 +164,11 @@ def test_a_date_that_could_be_two_is_named(kiosk):
     (kiosk / "a.csv").write_text("file,intent,day\ntravel.wav,travel,4/7/2027")
     status, _, message = run("eval", "-c", "kiosk.yaml", "a.csv", "--no-sweep")
     assert status == 2 and "'4/7/2027' could be more than one date" in message
+
+
+def test_it_hears_the_channel_that_listen_would(folder):
+    left, right = (scene(0.5, "computer", name, 3)[: 5 * RATE] for name in ("light_off", "light_on"))
+    soundfile.write("both.wav", np.stack([left, right // 2], 1), RATE)
+    (folder / "home.yaml").write_text(HOME + "audio: {channel: 1}")
+    (folder / "a.csv").write_text("file,intent,room,state\nboth.wav,set_light,kitchen,on")
+    assert run("eval", "-c", "home.yaml", "a.csv", "--no-sweep")[1][0]["right"] == 1
