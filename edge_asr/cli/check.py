@@ -33,7 +33,7 @@ def _size(entries: AnyList) -> int | str:
 def _compiled(config: Config) -> tuple[Bundle, dict[str, Any]]:
     from ..compiler.build import compile_recipe
     from ..diagnosis.pitfalls import pitfalls  # A bundle is checked without the compiler.
-    from ..diagnosis.typed import samples_by_intent
+    from ..diagnosis.sentence_text import samples_by_intent
 
     compiled = compile_recipe(recipe := recipe_of(config))
     bundle, sentences = Bundle(compiled.bundle, config.second_look_from), compiled.sentences
@@ -70,7 +70,7 @@ def _readable(path: Path, report: dict[str, Any]) -> Iterator[str]:
 
 def _try(text: str, sentences: "Sentences", grammar: Grammar) -> bool:
     from ..compiler.vocabulary import Vocabulary
-    from ..diagnosis.typed import understand
+    from ..diagnosis.sentence_text import understand
 
     words, vocabulary, row = text.split(), Vocabulary(sentences.lexicon), {"event": "text", "text": text}
     for size in range(len(words), 0, -1):

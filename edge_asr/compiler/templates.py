@@ -19,9 +19,9 @@ from ..errors import ConfigError
 from ..graphs.labels import WILDCARD, Kind, Label, Operation, Tag
 from ..graphs.slots import MOST_IDS
 from ..lang import Before
-from .contexts import allows, with_context
 from .limits import why_never_heard
 from .network import MOST_LETTERS, End, Network, Tags, TooLargeError
+from .required_context import allows, with_context
 from .shared_lists import Context, Part, Shareable, SharedLists, key_of
 from .values import add_value, ways_of
 from .vocabulary import Vocabulary, Writing

@@ -9,7 +9,7 @@ from ..compiler.lexicon import Lexicon
 from ..compiler.sentences import Sentences
 from ..compiler.word_graph import MOST_CLASHES, SKIP_WORDS, Clash, WordGraph
 from ..graphs.labels import ENDS, WILDCARD, Kind, Operation, Tag
-from .typed import clashes_across_lists, samples
+from .sentence_text import clashes_across_lists, samples
 
 FEWEST_SYLLABLES, FEWEST_PHONES = 3, 7
 MOST_ALIKE = 20

@@ -4,7 +4,7 @@ from functools import cache
 from edge_asr.compiler.lexicon import Lexicon
 from edge_asr.compiler.sentences import read_sentences
 from edge_asr.compiler.vocabulary import Vocabulary
-from edge_asr.diagnosis.typed import understand
+from edge_asr.diagnosis.sentence_text import understand
 
 from ..support import grammar, model
 

@@ -15,7 +15,7 @@ from edge_asr.compiler.linking import linked
 from edge_asr.compiler.sentences import read_sentences
 from edge_asr.compiler.vocabulary import Vocabulary
 from edge_asr.diagnosis.pitfalls import pitfalls
-from edge_asr.diagnosis.typed import samples, understand
+from edge_asr.diagnosis.sentence_text import samples, understand
 from edge_asr.graphs.cost_layout import ANYTHING, any_speech
 from edge_asr.graphs.labels import Kind
 from edge_asr.graphs.packed import pack

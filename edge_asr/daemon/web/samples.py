@@ -17,7 +17,7 @@ ByIntent = dict[str, list[str]]
 
 def _draw(source: str, model: Path | None) -> ByIntent:
     from ...compiler.sentences import read_sentences
-    from ...diagnosis.typed import samples_by_intent
+    from ...diagnosis.sentence_text import samples_by_intent
     from ...model.loaded import Model
 
     recipe = recipe_of(parse_config(source.encode(), "the bundle's sentences", Path()))
