@@ -82,7 +82,7 @@ def measure(options: Namespace, scratch: Path) -> Targets:
     subprocess.run(["gcc", "-O2", "-shared", "-fPIC", plugin, "-o", scratch / "count.so"], check=True)
     (scratch / "none.raw").touch()
     alone = {name: _count(scratch, name, "orders.easr", "orders.raw", "awake").millions for name in CPUS}
-    targets = [(f"millions on {name}", alone[name] / seconds, limit) for name, limit in MILLIONS.items()]
+    targets: Targets = [(f"millions on {name}", alone[name] / seconds, limit) for name, limit in MILLIONS.items()]
     targets += [("Cortex-M55, as a share of Cortex-M7's", alone["Cortex-M55"] / alone["Cortex-M7"], 0.33)]
     for name, limit in LOOKING_MILLIONS.items():
         both = _count(scratch, name, "orders.easr", "orders.raw", "awake", shipped_model("en-us") / SECOND_LOOK)

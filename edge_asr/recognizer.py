@@ -48,7 +48,7 @@ class Recognizer:
         self._lock = threading.Lock()
         self._file_lock = threading.Lock()
         self._odd_byte = b""
-        self._array_type: type | None = None  # NumPy's, with its dtype, once an array has been checked.
+        self._array_type: Any = None  # NumPy's, with its dtype, once an array has been checked.
         self._int16 = None
         self._device: str | None = None
         self._channel: int | None = None
