@@ -33,6 +33,10 @@ class Aligned:
     words: list[Word]
 
     @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
+
+    @property
     def held_out(self) -> bool:
         """Whole corpora, and one speaker in 23 of the others, are kept for choosing checkpoints and fitting tests."""
         return self.corpus in DEVELOPMENT_CORPORA or zlib.crc32(self.speaker.encode()) % 23 == 0

@@ -4,7 +4,7 @@ On a small corpus a network learns the vocabulary with the sounds, and then hear
 one. A spliced phrase jumps, in the middle of a phone, to the same phone elsewhere in the speaker's recordings.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
@@ -26,11 +26,11 @@ LONE_WORD_SHARE = 0.15
 LONGEST_SPLICE = 300
 SHORTEST_LONE_WORD = 24  # Frames. A quicker one is too slurred to pass for a word said alone.
 FADE = np.linspace(0, 1, FRAME // 2, dtype=np.float32)
-# Everyday microphones count more; few words, few voices and loose labels count less.
+MOST_READINGS = 450  # A text that is read more often counts no more, so that "bed" does not outweigh "off".
+# Everyday microphones count more; few voices and loose labels count less.
 CORPUS_WEIGHTS = {
     "common_voice": 1.3,
     "transcribed": 1.2,
-    "speech_commands": 0.45,
     "an4": 1.5,
     "synthesised": 3,
     "speechocean762": 0.5,
@@ -53,12 +53,14 @@ class Voice:
     def __init__(self, items: list[Aligned]) -> None:
         pcm, labels, at = [], [], 0
         self.words: list[tuple[int, int]] = []  # Those beside a pause, which are the most like words said alone.
+        self.texts: list[str] = []  # Of the recording that each phrase is from.
         for item in items:
             frames = item.pcm.reshape(-1, FRAME).astype(np.float32)
             frames *= np.float32(LOUDNESS / loudness(frames.ravel()))
             for phrase in _phrases(item):
                 pcm.append(frames[phrase].clip(-32767, 32767).astype(np.int16))
                 labels.append(item.labels[phrase])
+                self.texts.append(item.text)
                 inside = [word for word in item.words if phrase.start <= word.start and word.end <= phrase.stop]
                 long = (word for word in inside[:1] + inside[1:][-1:] if word.end - word.start >= SHORTEST_LONE_WORD)
                 if len(inside) > 1:
@@ -120,13 +122,15 @@ class Phrase:
 class Voices:
     def __init__(self, items: Iterable[Aligned]) -> None:
         speakers: dict[tuple[str, str], list[Aligned]] = defaultdict(list)
+        readings = Counter[str]()
         for item in items:
             speakers[item.corpus, item.speaker].append(item)
+            readings[item.text] += 1
         self.phrases, weights, pairs = [], [], np.full((len(PHONES), len(PHONES)), 100.0)
         for key in list(speakers):
             voice = Voice(speakers.pop(key))
             self.phrases += [Phrase(voice, *span) for span in pairwise(voice.edges)]
-            weights += [CORPUS_WEIGHTS.get(key[0], 1)] * (len(voice.edges) - 1)
+            weights += [CORPUS_WEIGHTS.get(key[0], 1) * min(MOST_READINGS / readings[text], 1) for text in voice.texts]
             np.add.at(pairs, tuple(voice.labels[voice.joints, 1:3].T), 1)
         self.weights, self.rarity = np.cumsum(weights), pairs**-RARITY_POWER
 
