@@ -12,6 +12,8 @@
 /* Decibels below the voice, within which the last sound of a stream is no natural end. */
 #define CUT_IN_A_VOWEL 8
 #define CUT_IN_A_WORD 18
+#define ONSET_DB 6 /* A rise of this much within ONSET_STEPS, where a natural end falls. */
+#define ONSET_STEPS 3
 
 void easr_read_case(easr_case *heard, const easr_verifier *verifier, uint32_t floor, uint32_t end) {
     const easr_decoder *decoder = &heard->decoder;
@@ -112,10 +114,14 @@ static void judge_slots(const easr_case *heard, const easr_event *event, easr_sl
 /* What stands before the cut in a truncated recording may be a whole sentence, but it is not the one that was said. */
 static bool cut_in_mid_word(const easr_case *heard, const easr_timeline *timeline) {
     const easr_sentence *sentence = &heard->sentence;
+    const uint32_t last = heard->cut_step - 1;
+    if (!heard->cut_off || !(easr_timeline_spoken(timeline, last) || easr_timeline_spoken(timeline, last + 1)))
+        return false;
     int32_t least = easr_timeline_loudest(timeline, sentence->start, sentence->end) -
                     (sentence->open ? CUT_IN_A_WORD : CUT_IN_A_VOWEL);
-    return heard->cut_off && easr_timeline_spoken(timeline, heard->cut_step - 1) &&
-           easr_timeline_loudest(timeline, heard->cut_step - 1, heard->cut_step) >= least;
+    for (uint32_t step = last - ONSET_STEPS; sentence->open && step != last; step++)
+        least = easr_min(least, easr_timeline_loudest(timeline, step, step + 1) + ONSET_DB);
+    return easr_timeline_loudest(timeline, last, last + 2) >= least;
 }
 
 static uint32_t threshold(const easr_case *heard, const easr_verifier *verifier, const easr_event *event) {

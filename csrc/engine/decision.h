@@ -11,7 +11,7 @@ typedef struct {
     uint32_t floor_step;   /* Speech before this is not held against the sentence. */
     uint32_t first_speech; /* Since then. */
     bool interrupted;      /* A nearer voice began while another was talking. */
-    bool cut_off;          /* The audio ends at `cut_step`, while there is sound. */
+    bool cut_off;          /* The audio ends at `cut_step`. */
     uint32_t cut_step;
 
     /* The best whole sentence so far, if the search has reached one. */

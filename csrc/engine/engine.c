@@ -313,7 +313,7 @@ bool easr_engine_flush(easr_engine *engine, easr_event *event) {
     if (!engine->flushed_frames) {
         follow(engine, EASR_ANY_EFFORT, event);
         if (event->kind != EASR_EVENT_NONE) return true;
-        engine->command.heard.cut_off = easr_first_pass_sound_since(&engine->first_pass, engine->first_pass.steps - 1);
+        engine->command.heard.cut_off = true;
         engine->command.heard.cut_step = (uint32_t)engine->first_pass.steps;
     }
     /* Silence pushes the last audio through the network's look-ahead. */
