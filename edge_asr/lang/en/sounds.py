@@ -19,6 +19,13 @@ ACCENTS = (
     (r"^(?!.*(o|[wu]a|a[lrhuw])).*a.+[aeiou]s?$", r"\bAA\b", "AE"),  # Pasta and salami, outside the United States.
     (r"a(ff|ft|lf|ugh|th|ss|st|sk|nce|nch|nt)", r"\bAE (F|TH|S|N S|N CH|N T)\b", r"AA \1"),  # Bath, in England.
     (r"^thirty$", r"ER D", "ER T"),  # Or a clear T would make it thirteen.
+    (r"^(i|we|you)'d$", r" D$", " W UH D"),  # Contractions, said in full.
+    (r"^(i|we|you)'ll$", r" L$", " W IH L"),
+    (r"^i'm$", r" M$", " AE M"),
+    (r"^(what|where|when|who|how|it|that|there)'s$", r" [SZ]$", " IH Z"),
+    (r"^don't$", r"OW N T", "UW N AA T"),
+    (r"^u[hm]$", r"AH", "AA"),  # A hesitation has no one vowel.
+    (r"^u[hm]$", r"AH", "ER"),
     (r"^quebec$", r"K W AH", "K EH"),  # These three as the spelling alphabet has them.
     (r"^papa$", r"AA P AH", "AH P AA"),
     (r"^kilo$", r"IH", "IY"),
