@@ -1,5 +1,7 @@
 """What was said is obeyed, and nothing else: likely rivals, words around a sentence, and other voices."""
 
+import itertools
+
 import numpy as np
 import pytest
 import soundfile
@@ -35,6 +37,7 @@ def over_talk(pcm, decibels):
         ("cafe", "two-drinks"),  # A latte and an espresso.
         ("wildcards", "place-order"),  # Place an order for milk.
         ("wildcards", "play-alone"),  # Play.
+        ("halves", "how-fine"),  # How fine.
         ("heating", "seventy-degrees"),  # Set the heating to seventy degrees.
     ],
 )
@@ -107,8 +110,8 @@ def test_audio_that_ends_in_mid_word_gives_no_shorter_command():
     listener = recognizer("intents: {a: 'dim the bedroom [to {0..99:n} percent]', b: 'count to {0..9999:n}'}")
     whole = scene(1, "number", 1)
     ((*_, thousand, three, hundred, _, _),) = (event.words for event in hear(listener, whole))
-    for word in (three, hundred):
-        assert commands(hear(listener, whole[: int((word.start + word.end) / 2 * RATE)])) == []
+    for word, share in itertools.product((three, hundred), (0.4, 0.5, 0.6)):
+        assert commands(hear(listener, whole[: int((word.start + share * (word.end - word.start)) * RATE)])) == []
     assert commands(hear(listener, np.append(whole[: int(thousand.end * RATE)], scene(1))))
 
 

@@ -52,9 +52,10 @@ def test_the_integers_give_what_floating_point_does_on_any_cpu(steps):
 
 def test_only_a_doubt_pays_for_a_second_look():
     looked = []
-    for pcm in (scene(1, "computer", "light_on", 2, "talk", 2), DOUBTFUL):
+    clear = scene(1, "computer", "number", 2, "talk", 2)
+    for pcm, command in ((clear, ("command", "count", {"n": 2305})), (DOUBTFUL, LIGHT_ON)):
         listener = recognizer(HOME)
-        assert gist(listener.feed(pcm)) == [WOKEN, LIGHT_ON]
+        assert gist(listener.feed(pcm)) == [WOKEN, command]
         looked.append(listener.stats.steps_looked_at)
     assert looked[0] == 0 and 30 < looked[1] < 200
 

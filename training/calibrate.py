@@ -56,7 +56,7 @@ WAKE_CAPS = {"phones": 12.0, "steps_per_phone": 4.0, "before": 20.0, "decoy": 15
 # These set how much a wrong result weighs in the fit, and so how strict the default sensitivity is.
 # One extra word may be "don't", and a room is noisy for hours where a trial is for seconds.
 WRONG_COMMAND_WEIGHTS = defaultdict(lambda: 0.4, {
-    "listed": 2.0, "sibling": 1.5, "extra words": 1.0, "unlisted value": 0.15, "close word": 0.08, "off the menu": 0.8,
+    "listed": 2.0, "sibling": 1.2, "extra words": 1.0, "unlisted value": 0.15, "close word": 0.1, "off the menu": 0.8,
     "background": 2.0,
 })  # fmt: skip
 WRONG_WAKE_WEIGHTS = {"half": 1.0, "part": 1.2, "close word": 0.3, "noise": 3.0}
@@ -70,7 +70,7 @@ SECOND_LOOK_SHARE = 0.7
 HOPELESS_WAKE, HOPELESS_COMMAND = 0.02, 0.002
 TALK_SECONDS = 400  # For each grammar of wake phrases.
 NEVER_SURE = 1.001
-SURE_CHOICES = (0.97, 0.98, 0.99, 0.995)
+SURE_CHOICES = (0.995, 0.998)  # Any lower, and a near tie with an opposite would pass unlooked at.
 SPARED_LOOKS_MAY_COST = 0.04  # Of the weighted errors that are left when everything gets a second look.
 
 

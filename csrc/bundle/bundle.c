@@ -140,6 +140,7 @@ static bool contents_valid(const easr_bundle *bundle) {
            header->sections[EASR_SECTION_CONTEXTS].size == mask_bytes && (n_phrases || n_intents) &&
            header->sections[EASR_SECTION_SENSITIVITIES].size == 2 * ((uint64_t)n_phrases + n_intents) &&
            easr_decoys_valid(easr_bundle_section(bundle, EASR_SECTION_DECOYS),
+                             easr_bundle_section(bundle, EASR_SECTION_TRIPHONES),
                              easr_bundle_count(bundle, EASR_NAMES_WORD), easr_costs_count(costs)) &&
            graph_valid(bundle, EASR_SECTION_WAKE_GRAPH, n_phrases, easr_costs_count(costs)) &&
            graph_valid(bundle, EASR_SECTION_COMMAND_GRAPH, n_intents, easr_costs_count(costs)) &&

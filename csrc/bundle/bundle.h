@@ -22,7 +22,8 @@ typedef enum {
     EASR_SECTION_NAMES,    /* One for each easr_names: a count, that many offsets, and the strings. */
     /* Format 1 ends here. A section that a bundle lacks is empty. */
     EASR_SECTION_PAUSES = EASR_SECTION_NAMES + EASR_NAMES_SOURCE + 1, /* Empty, or each intent's open wait as uint16. */
-    EASR_SECTION_SECOND_LOOK,                                         /* Empty, or easr_look_settings. */
+    EASR_SECTION_TRIPHONES,
+    EASR_SECTION_SECOND_LOOK, /* Empty, or easr_look_settings. */
     EASR_SECTIONS
 } easr_section;
 

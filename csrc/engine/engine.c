@@ -99,6 +99,8 @@ easr_status easr_engine_init(easr_engine **out, void *memory, size_t n_bytes, co
     engine->verifier.tags = (const easr_tag *)easr_bundle_section(bundle, EASR_SECTION_TAGS).bytes;
     engine->verifier.word_phones = easr_bundle_section(bundle, EASR_SECTION_WORD_PHONES).bytes;
     engine->verifier.decoys = easr_bundle_section(bundle, EASR_SECTION_DECOYS).bytes;
+    easr_span triphones = easr_bundle_section(bundle, EASR_SECTION_TRIPHONES);
+    engine->verifier.triphones = triphones.size ? (const easr_triphones *)triphones.bytes : NULL;
     easr_span pauses = easr_bundle_section(bundle, EASR_SECTION_PAUSES);
     engine->verifier.pauses = pauses.size ? (const uint16_t *)pauses.bytes : NULL;
     engine->verifier.first_pass = &engine->first_pass.again.acoustic;

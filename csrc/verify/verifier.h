@@ -2,13 +2,15 @@
 #ifndef EASR_VERIFIER_H
 #define EASR_VERIFIER_H
 
+#include "../bundle/decoys.h"
 #include "timeline.h"
 
 typedef struct {
     const easr_settings *settings;
     const easr_tag *tags;
     const uint8_t *word_phones, *decoys;
-    const uint16_t *pauses; /* For each intent, or NULL. */
+    const easr_triphones *triphones; /* Or NULL. */
+    const uint16_t *pauses;          /* For each intent, or NULL. */
     uint16_t sensitivity;
     uint16_t *of_phrases, *of_intents; /* Their own sensitivities, or EASR_DEFAULT_SENSITIVITY. */
     easr_timeline timeline;

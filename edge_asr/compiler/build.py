@@ -147,6 +147,7 @@ class _Compiler:
                 *map(sections.names, tables),
                 sections.names([grammar.source, sentences.writing.as_json(self.model.description)]),
                 sections.pauses(self.pauses()),
+                sections.triphones(weights),
                 sections.second_look(self.model.settings.second_look, weights),
             ]
         )

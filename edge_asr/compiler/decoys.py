@@ -6,14 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from heapq import merge
-from itertools import accumulate, chain, islice
+from itertools import accumulate, islice, starmap
 from operator import ne
 
-import numpy as np
-
-from ..graphs.cost_layout import FIRST_UNIT, any_speech, in_any_context
+from ..graphs.cost_layout import any_speech, in_any_context
 from ..graphs.labels import NAT, WILDCARD, Kind
-from ..model.phones import SILENCE, STATES_PER_PHONE, Phones
+from ..model.phones import STATES_PER_PHONE, Phones
 from ..model.weights import Weights
 from .earlier import Earlier
 from .lexicon import Lexicon
@@ -21,17 +19,23 @@ from .sentences import Sentences
 from .word_graph import WordGraph
 
 MOST_STATES = 768  # EASR_MAX_DECOY_STATES
-SKIPPED = 0xFFFF  # No unit, length or prior.
 MOST_FOR_A_WORD, MOST_IN_ALL, FEWEST_FOR_A_WORD = 48, 60_000, 4
 # Priors, in nats. A likely word wins on a small margin, and a rare sound-alike needs a large one.
 SOUND_ALIKE = 6.0
-LIKELIER_WORD, LONG_WORD = 1.0, 5  # A much commoner word, one sound away from one of so many phones: "kitchen".
+LIKELIER_WORD, LONG_WORD = -3.0, 5  # A much commoner word, one sound away from one of so many phones: "kitchen".
 RANK_COST = 0.3  # For each factor of e by which a sound-alike is rarer than its word.
 SIBLINGS_EXCUSE = 0.2  # The share that counts of it: "in" for "on" is no mere accent.
 LISTED_ELSEWHERE, NEGATED, RUN_ON = 1.0, 2.0, -6.0
+UNDONE, UNDONE_AT_THE_START = (
+    0.0,
+    -11.0,
+)  # "Unlock" for "lock". At the start, any sound explains the "un" nearly as well.
+OPPOSITE_VERB = -8.0  # For a sibling of a sentence's first word: "start" for "stop".
+# What wakes a device by mistake mostly begins as its name does, whatever the accent: "computing", "jerry".
+BEGINS_AS_A_NAME, SHARED_PHONES, UNLIKE_A_NAME = 0.0, 3, 7.0
 FOR_EACH_PHONE_MORE = -2.0  # Up to two either way. Fewer phones fit any sound more easily.
 # As `slack` in csrc/bundle/decoys.h. A sentence's first word, and one such as "on", decide it wherever they stand.
-SLACKS, DECIDING_SLACKS = (0.5, 3.5), (0.25, 0.5)
+SLACKS, DECIDING_SLACKS, WAKING_SLACKS = (0.75, 6.0), (0.5, 0.5), (0.5, 0.0)
 
 
 def _next_words(words: WordGraph, state: int | None = None) -> set[str]:
@@ -65,6 +69,7 @@ class Places:
 
     judged: set[str]
     waking: set[str]
+    only_waking: set[str]
     opening: set[str]
     before_wildcard: set[str]
     by_start: dict[Phones, list[str]]  # The judged words, by their first two phones.
@@ -73,23 +78,28 @@ class Places:
     def of(cls, sentences: Sentences) -> "Places":
         commands, waking = sentences.commands, sentences.wake.words if sentences.wake else set()
         judged = {word for graph in (commands, sentences.answers) if graph for word in graph.words}
+        only_waking = waking - judged
         judged = waking | judged - {WILDCARD, *(commands.skip_words if commands else ())}
         by_start = defaultdict(list)
         for word in sorted(judged):
             by_start[sentences.lexicon[word][0][:2]].append(word)
         opening = _next_words(commands) if commands else set()
         before = _before_wildcards(commands) if commands and WILDCARD in commands.words else set()
-        return cls(judged, waking, opening, before, by_start)
+        return cls(judged, waking, only_waking, opening, before, by_start)
 
 
 def _in_its_place(word: str, lexicon: Lexicon, places: Places) -> Iterator[tuple[Phones, float]]:
     own, rivals, phone_set = lexicon[word][0], lexicon.language.rivals, lexicon.model.description
     if word in places.waking:
         yield from ((phone_set.of_sounds(part), 0.0) for part in rivals.parts(phone_set.sounds(own)))
+    undone = (lexicon.usual(other) for other in rivals.undoing(word) if other in lexicon.model.dictionary)
+    yield from ((other, UNDONE_AT_THE_START if word in places.opening else UNDONE) for other in undone)
     if word in places.opening:
         yield from ((phone_set.of_sounds(negation) + own, NEGATED) for negation in rivals.NEGATIONS)
     if word in places.before_wildcard:  # "Place an order" is not "play" and then some speech.
-        near = (other for other, _ in _sound_alikes(word, lexicon) if other[:-1] == own)
+        model = lexicon.model  # But "played the" is no command, and sounds just like "play the".
+        ranks = (rank for _, rank in model.neighbours.near(own) if not model.common_words[rank].startswith(word))
+        near = (other for rank in ranks if (other := model.neighbours.pronunciations[rank])[:-1] == own)
         for longer in islice((other for other in dict.fromkeys(near) if _excuse([own], other, lexicon) < math.inf), 2):
             yield from ((longer + phone_set.of_sounds(follower), RUN_ON) for follower in rivals.FOLLOWERS)
     yield from ((lexicon[other][0], LISTED_ELSEWHERE) for other in places.by_start[own[:2]][:4])
@@ -100,10 +110,12 @@ def _excuse(own: Iterable[Phones], other: Phones, lexicon: Lexicon) -> float:
     return max([excuse(sounds(phones), sounds(other)) for phones in own])
 
 
-def _siblings(word: str, lexicon: Lexicon) -> list[tuple[Phones, float]]:
+def _siblings(word: str, lexicon: Lexicon, places: Places) -> list[tuple[Phones, float]]:
     """Those that sound most like it first, since the phone loop catches the others."""
     model, own = lexicon.model, set(lexicon[word][0])
-    priors = model.siblings.of(word) | model.language.rivals.siblings(word)
+    verb = OPPOSITE_VERB * (word in places.opening)
+    priors = {other: verb + prior for other, prior in model.siblings.of(word).items()}
+    priors |= model.language.rivals.siblings(word)
     found = [(lexicon.usual(other), prior) for other, prior in priors.items() if other in model.dictionary]
     relaxed, phone_set = model.language.rivals.relaxed, model.description  # In England, "start" is close to "stop".
     for phones, prior in found.copy():
@@ -127,14 +139,18 @@ def decoys_of(word: str, lexicon: Lexicon, places: Places, most: int) -> dict[Ph
     own = lexicon[word]
     for candidates, excused, up_to in (
         (_in_its_place(word, lexicon, places), SIBLINGS_EXCUSE, most // 3),
-        (_siblings(word, lexicon), SIBLINGS_EXCUSE, most // 2),
+        (_siblings(word, lexicon, places), SIBLINGS_EXCUSE, most // 2),
         (_sound_alikes(word, lexicon), 1, most),
     ):
         for other, prior in candidates:
             if len(found) >= up_to:
                 break
-            if other not in found and (excuse := _excuse(own, other, lexicon)) < math.inf:
-                found[other] = prior + excused * excuse
+            if (excuse := _excuse(own, other, lexicon)) < math.inf:
+                more = min(max(len(other) - len(own[0]), -2), 2)
+                found[other] = min(prior + excused * excuse + FOR_EACH_PHONE_MORE * more, found.get(other, math.inf))
+    if word in places.only_waking:
+        start = own[0][:SHARED_PHONES]
+        return {other: BEGINS_AS_A_NAME if other[:SHARED_PHONES] == start else UNLIKE_A_NAME for other in found}
     return found
 
 
@@ -143,16 +159,9 @@ def _edge(weights: Weights, phones: Phones) -> list[int]:
     return [first + state for first in firsts for state in range(STATES_PER_PHONE)]
 
 
-def _candidates(weights: Weights, candidates: list[tuple[Phones, float]]) -> bytes:
-    """Each as easr_candidate. Its neighbours are not known, so the outer states are those of any context."""
-    joined = np.fromiter(chain.from_iterable((SILENCE, *phones) for phones, _ in [*candidates, ((), 0)]), np.intp)
-    phones, heads = joined[:-1], np.flatnonzero(joined == SILENCE)
-    rows = (FIRST_UNIT + weights.units[np.concatenate([joined[-1:], joined[:-2]]), phones, joined[1:]]).astype("<u2")
-    any_context, firsts, lasts = in_any_context(weights, phones, 0), heads[:-1] + 1, heads[1:] - 1
-    rows[firsts, :2], rows[lasts, 1:] = any_context[firsts, None] + (0, 1), any_context[lasts, None] + (1, 2)
-    # The row of the silence before each becomes its head, which has a number less.
-    rows[heads[:-1]] = [(SKIPPED, STATES_PER_PHONE * len(own), round(NAT * prior)) for own, prior in candidates]
-    return bytes(rows[rows != SKIPPED].tobytes())
+def _candidate(phones: Phones, prior: float) -> bytes:
+    """easr_candidate"""
+    return struct.pack(f"<{2 + len(phones)}H", len(phones), round(NAT * prior), *phones)
 
 
 def _record(word: str, lexicon: Lexicon, places: Places, most: int) -> bytes:
@@ -165,20 +174,17 @@ def _record(word: str, lexicon: Lexicon, places: Places, most: int) -> bytes:
     own = dict.fromkeys(spoken, 0.0)
     for sounds, prior in (pair for phones in spoken for pair in rivals.relaxed(phone_set.sounds(phones)).items()):
         own.setdefault(phone_set.of_sounds(sounds), prior)
-    candidates = [*own.items()]
-    for other, prior in decoys_of(word, lexicon, places, most).items() if most else ():
-        candidates.append((other, prior + FOR_EACH_PHONE_MORE * min(max(len(other) - len(spoken[0]), -2), 2)))
+    candidates = [*own.items(), *(decoys_of(word, lexicon, places, most).items() if most else ())]
     lowest = min(prior for _, prior in candidates)
     candidates = [(phones, prior - lowest) for phones, prior in candidates]  # None may be below 0.
     sizes = accumulate(STATES_PER_PHONE * len(phones) + 2 for phones, _ in candidates)
     fitting = [candidate for candidate, size in zip(candidates, sizes, strict=True) if size <= MOST_STATES]
-    if len(fitting) <= len(own):
-        return struct.pack("<15H", *edges, 0, 0, 0)
+    n_own = min(len(own), len(fitting))
     deciding = rivals.in_a_class(word) or word in places.opening
-    for_each_step, if_fixed = DECIDING_SLACKS if deciding else SLACKS
-    slack = round(4 * for_each_step) | round(4 * if_fixed) << 4
-    head = struct.pack("<12H2B2H", *edges, word in rivals.MINOR, slack, len(own), len(fitting) - len(own))
-    return head + _candidates(weights, fitting)
+    for_each_step, if_fixed = WAKING_SLACKS if word in places.only_waking else DECIDING_SLACKS if deciding else SLACKS
+    slack = round(4 * for_each_step) | round(2 * if_fixed) << 4
+    head = struct.pack("<12H2B2H", *edges, word in rivals.MINOR, slack, n_own, len(fitting) - n_own)
+    return head + b"".join(starmap(_candidate, fitting))
 
 
 def decoy_section(words: list[str], sentences: Sentences, earlier: Earlier) -> bytes:
@@ -189,7 +195,14 @@ def decoy_section(words: list[str], sentences: Sentences, earlier: Earlier) -> b
 
     def record(word: str, most: int) -> bytes:
         lexicon = sentences.lexicon
-        made_from = (word, lexicon[word], most, lexicon.given, list(_in_its_place(word, lexicon, places)))
+        made_from = (
+            word,
+            lexicon[word],
+            most,
+            lexicon.given,
+            word in places.only_waking,
+            list(_in_its_place(word, lexicon, places)),
+        )
         return earlier.piece(made_from, lambda: _record(word, lexicon, places, most))
 
     records = [record(word, most * (word in places.judged)) for word in words]

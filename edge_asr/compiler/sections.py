@@ -10,10 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..binding.bundle import BUNDLE_MAGIC
-from ..graphs.cost_layout import N_FILLERS
-from ..graphs.labels import NAT
+from ..graphs.cost_layout import N_FILLERS, states_of
+from ..graphs.labels import EDGE, NAT
 from ..graphs.packed import TAG
+from ..graphs.slots import Ids
 from ..model import frontend
+from ..model.phones import SILENCE
 from ..model.settings import MEASURES, TESTS, Costs, Judge, Search, SecondLook, Settings
 from ..model.weights import Layer, Weights
 
@@ -56,6 +58,25 @@ def costs(weights: Weights, chosen: Costs) -> bytes:
     nats = (chosen.ceiling, chosen.loop_phone, chosen.skipped_state, chosen.other_speech)
     header = integers(weights.n_units, weights.units.shape[1] - 1, *(NAT * cost for cost in nats))
     return header + weights.state_ends.astype("<u2").tobytes()
+
+
+def triphones(weights: Weights) -> bytes:
+    """easr_triphones. A state tells few classes of neighbours apart, so few rows and columns of its table differ."""
+    n_phones = weights.units.shape[1] + 1
+    around = np.array([*range(n_phones - 1), EDGE])
+    # Neither silence nor the unknown neighbour is ever looked up, so any phone may stand in for them.
+    every = np.stack(np.meshgrid(around, around.clip(SILENCE + 1), around, indexing="ij"), -1)
+    states = states_of(weights, every.reshape(-1, 3)).astype("<u2").reshape(*every.shape)
+    terms, indices = list[int](), list[int]()
+    for table in states.transpose(1, 3, 0, 2).reshape(-1, n_phones, n_phones):
+        rows, columns = Ids[bytes](), Ids[bytes]()
+        lefts = [rows[row.tobytes()] for row in table]
+        rights = [columns[column.tobytes()] for column in table.T]
+        terms += [*(len(indices) + left * len(columns) for left in lefts), *rights]
+        few = np.empty((len(rows), len(columns)), int)
+        few[np.ix_(lefts, rights)] = table
+        indices += few.ravel().tolist()
+    return np.array([n_phones, *terms, *indices], "<u2").tobytes()
 
 
 def _search(search: Search) -> bytes:

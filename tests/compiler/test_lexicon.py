@@ -4,8 +4,11 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
+from edge_asr.compiler import sections
 from edge_asr.compiler.decoys import Places, decoys_of
 from edge_asr.compiler.lexicon import Lexicon
+from edge_asr.graphs.cost_layout import states_of
+from edge_asr.graphs.labels import EDGE
 from edge_asr.model.guesser import LETTERS, Guesser
 from training.phones import ENGLISH, phone_ids
 
@@ -43,7 +46,10 @@ def test_a_pronunciation_is_phones_or_what_it_sounds_like(given, phones):
     assert ENGLISH.names(Lexicon(model(), own)["q7"][0]) == phones
 
 
-@pytest.mark.parametrize(("word", "phones"), [("calm", "K AA L M"), ("pasta", "P AE S T AH"), ("bath", "B AA TH")])
+@pytest.mark.parametrize(
+    ("word", "phones"),
+    [("calm", "K AA L M"), ("pasta", "P AE S T AH"), ("bath", "B AA TH"), ("i'd", "AY W UH D"), ("um", "ER M")],
+)
 def test_other_accents_have_their_pronunciations(word, phones):
     assert phone_ids(phones) in lexicon()[word]
 
@@ -62,3 +68,37 @@ def test_decoys_are_other_words_and_not_other_forms_or_accents():
     )
     assert {"V AE N", "F OW N", "M AE N"} <= fan and not {"F AE N", "F AE N Z"} & fan
     assert "P AA R K" in dark and "D AA K" not in dark and "T OW S T" in roast
+
+
+def priors_of(word, config):
+    found = decoys_of(word, lexicon(), Places.of(compiled(config).sentences), 48)
+    return {ENGLISH.names(phones): prior for phones, prior in found.items()}
+
+
+@pytest.mark.parametrize(("word", "opposite"), [("stop", "S T AA R T"), ("lock", "AH N L AA K")])
+def test_an_opposite_counts_most_as_the_first_word_also_if_it_is_listed(word, opposite):
+    others = ", b: (start|unlock) a timer}"
+    first, later = (priors_of(word, f"intents: {{a: {text} it{others}") for text in (word, f"now {word}"))
+    assert first[opposite] < later[opposite] - 5
+
+
+def test_a_word_that_begins_as_a_wake_word_does_is_its_likeliest_rival():
+    priors = priors_of("jeremy", "wake: hey jeremy")
+    assert priors["JH EH R IY"] == min(priors.values()) < max(priors.values())
+
+
+def test_a_wildcards_neighbour_has_no_rival_in_its_own_past_tense():
+    priors = priors_of("play", "intents: {a: 'play {x}'}\nlists: {x: {wildcard: true}}")
+    assert "P L EY S DH AH" in priors and "P L EY D DH AH" not in priors
+
+
+def test_the_table_of_triphones_gives_the_states_that_the_graphs_have():
+    weights = model().weights
+    n_phones, *rest = np.frombuffer(sections.triphones(weights), "<u2").tolist()
+    terms, indices = np.split(rest, [6 * n_phones**2])
+    terms = terms.reshape(n_phones, 3, 2, n_phones)
+    rng = np.random.default_rng(0)
+    lefts, rights = rng.integers(EDGE, n_phones - 1, (2, 5000))
+    phones = rng.integers(1, n_phones - 1, 5000)
+    found = indices[terms[phones, :, 0, lefts] + terms[phones, :, 1, rights]]
+    assert np.array_equal(found, states_of(weights, np.stack([lefts, phones, rights], 1)))

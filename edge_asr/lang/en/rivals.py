@@ -11,7 +11,7 @@ from .sounds import HISSING, UNVOICED, VOWELS
 
 # These are said carelessly, and change no meaning, so they are judged only as a whole sentence.
 MINOR = frozenset(
-    "a an the of and i i'd i'll i'm is are am be do can could would will you me it it's that this please".split()  # noqa: SIM905
+    "a an the of and i i'd i'll i'm is are am be do can could would will you it it's that this please".split()  # noqa: SIM905
 )
 _STEMS = ("thir", "four", "fif", "six", "seven", "eigh", "nine")
 # The closed classes, in which any word may stand for another, each with its prior in nats. A language model finds the
@@ -20,6 +20,7 @@ CLASSES = (
     (0, "on off up down in out over back away"),
     (2, "to from for by at with without into before after until"),
     (0, "my your his her our their"),
+    (2, "me him her us them"),
     (0, "all some no more less any none both each every half"),
     (0, "zero one two three four five six seven eight nine ten eleven twelve twenty hundred thousand "
         + " ".join(f"{stem}teen {stem}ty" for stem in _STEMS).replace("fourty", "forty")),
@@ -32,11 +33,13 @@ _MEMBERS = [(prior, dict.fromkeys(words.split())) for prior, words in CLASSES]
 # Tens are the commoner, and before "minutes" the N of a teen is heard whether it was said or not.
 TEENS = {f"{stem}teen": f"{stem}ty".replace("four", "for") for stem in _STEMS}
 HANDICAPS = dict.fromkeys(TEENS, 6.0)
-TENS_PRIOR, UNDONE_PRIOR = -6.0, -3.0
+TENS_PRIOR = -10.0
 NEGATED = {"do": "don't", "can": "can't", "will": "won't", "is": "isn't", "are": "aren't", "now": "not"}
-NEGATIONS = (("D", "OW", "N"), ("D", "OW", "N", "T"), ("N", "AA", "T"))  # Said quickly, they hide in a first word.
-FOLLOWERS = (("AH", "N"), ("DH", "AH"), ("M", "AY"), ("IH", "T"))  # An, the, my, it: they show that a word has ended.
-UNDOING = ("un", "dis", "de")
+# Said quickly, they hide in a first word: don't, not, and the "un" of words that no dictionary has, such as "unmute".
+NEGATIONS = (("D", "OW", "N"), ("D", "OW", "N", "T"), ("N", "AA", "T"), ("AH", "N"))
+# An, the, my, it: they show that a word has ended.
+FOLLOWERS = (("AH", "N"), ("AE", "N"), ("DH", "AH"), ("M", "AY"), ("IH", "T"))
+UNDOING = {"un": 3, "dis": 3, "de": 7}  # With the fewest letters that follow: "delight" undoes nothing.
 LIKELY_SLIP = 5  # Nats, if a sound-alike only has other vowels, as accents do, or lacks sounds, as haste does.
 MERGED = {"AO": "AA", "ER": "AH"}
 OTHER_ENDINGS = ((), ("IH", "NG"), ("IH", "D"), ("S",))
@@ -59,8 +62,12 @@ def siblings(word: str) -> dict[str, float]:
     """With their priors. Some may be no words."""
     undone = [word.removeprefix(start) for start in UNDOING if word.startswith(start) and len(word) > len(start) + 3]
     found = _classmates(word) | dict.fromkeys([*undone, NEGATED.get(word, word)], 0.0)
-    found |= {start + word: UNDONE_PRIOR for start in UNDOING if len(word) > 3 and not undone}
     return found | ({TEENS[word]: TENS_PRIOR} if word in TEENS else {})
+
+
+def undoing(word: str) -> list[str]:
+    """Words that may mean its opposite, and hold all of its sounds. Most are no words."""
+    return [start + word for start, shortest in UNDOING.items() if len(word) >= shortest]
 
 
 def _slurred(sounds: Sounds) -> Sounds:
