@@ -42,7 +42,7 @@ static inline int easr_bit_length(uint64_t value) {
 
 static inline bool easr_spend(int32_t *effort, int32_t piece) {
     if (*effort <= 0) return false;
-    *effort -= piece;
+    if (*effort != EASR_ANY_EFFORT) *effort -= piece;
     return true;
 }
 

@@ -68,29 +68,27 @@ def test_events_are_identical_on_every_cpu(target, source, tmp_path):
     assert execute(target, "print_events", *inputs, 4001) == expected
 
 
+def busy(folder, config):
+    said = ("number", 2), ("light_on", "light_off", 1), ("talk", 2), ("stop", 0.1)
+    return files(folder, config, scene(1, *(part for parts in said for part in ("computer", *parts)), hiss=100))
+
+
 @pytest.mark.parametrize("config", [HOME, SMALL_HOME], ids=["en-us", "en-us-small"])
 def test_a_limit_on_effort_changes_no_event(config, tmp_path):
-    """With the least effort, the queue is always full, and all work is cut off wherever it can be."""
-    said = (
-        1,
-        "computer",
-        "number",
-        2,
-        "computer",
-        "light_on",
-        "light_off",
-        1,
-        "computer",
-        "talk",
-        2,
-        "computer",
-        "stop",
-    )
-    inputs = files(tmp_path, config, scene(*said, hiss=100))
+    inputs = busy(tmp_path, config)
     expected = execute(HOST, "print_events", *inputs, "160/0")
     assert expected.count("command") >= 3 and "rejected" in expected
-    for effort in (1, 300_000, 900_000):
+    for effort in (1_000_000, 1_234_567):
         assert execute(HOST, "print_events", *inputs, f"160/{effort}") == expected
+
+
+def test_with_too_little_effort_no_audio_is_lost_and_nothing_passes_unjudged(tmp_path):
+    heard = execute(HOST, "print_events", *busy(tmp_path, SMALL_HOME), "160/1").splitlines()
+    assert [line.split()[0] for line in heard[:6]] == 3 * ["wake", "rejected"]
+
+
+def test_calls_while_work_is_put_off(tmp_path):
+    execute(HOST, "test_effort", *busy(tmp_path, SMALL_HOME), 8)
 
 
 def doubtful(folder):

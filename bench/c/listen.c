@@ -14,7 +14,7 @@ int main(int count, char **arguments) {
     CHECK(easr_bundle_open(&bundle, bytes, size) == EASR_OK);
     easr_config config = host_config(&bundle);
     bool awake = !strcmp(arguments[3], "awake");
-    if (awake) config.skip_silence = config.max_effort = 0;
+    if (awake) config.skip_silence = false, config.max_effort = 0;
     easr_engine *engine = new_engine(&bundle, &config);
     if (awake) easr_engine_set_sensitivity(engine, 0);
     if (count == 5) {
@@ -25,14 +25,17 @@ int main(int count, char **arguments) {
     FILE *audio = fopen(arguments[2], "rb");
     static int16_t pcm[50 * EASR_SAMPLE_RATE / 100];
     static easr_event event;
-    int commands = 0;
+    int commands = 0, latest = 0;
     for (size_t samples; (samples = fread(pcm, sizeof *pcm, sizeof pcm / sizeof *pcm, audio));) {
         for (size_t at = 0, end = 0; at < samples; between_calls()) {
             end += samples - end < EASR_SAMPLE_RATE / 100 ? samples - end : EASR_SAMPLE_RATE / 100;
-            for (between_calls(); at < end; commands += event.kind == EASR_EVENT_COMMAND)
+            for (between_calls(); at < end; commands += event.kind == EASR_EVENT_COMMAND) {
                 at += easr_engine_feed(engine, pcm + at, end - at, &event);
+                if (event.kind) latest = easr_max(latest, (int32_t)(easr_engine_stats(engine).samples - event.at));
+            }
         }
     }
     easr_stats stats = easr_engine_stats(engine);
-    printf("%d commands, %lu steps looked at, %s\n", commands, (unsigned long)stats.steps_looked_at, stats.kernels);
+    printf("%d commands, %d steps looked at, %d overruns, events up to %d ms late, %s\n", commands,
+           (int)stats.steps_looked_at, (int)stats.overruns, latest / (EASR_SAMPLE_RATE / 1000), stats.kernels);
 }

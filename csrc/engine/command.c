@@ -18,10 +18,11 @@ void easr_command_restart(easr_command *command, uint32_t step, bool expected) {
     easr_decoder_init(&heard->decoder, step);
     memset(command->best_costs, 0, sizeof command->best_costs);
     command->expected = expected;
-    command->prepared_for = heard->began = step;
+    command->prepared_for = command->followed_to = heard->began = step;
     heard->margins.n_words = 0;
     heard->good_cost = INT64_MAX;
-    heard->has_second = heard->interrupted = false;
+    heard->has_second = heard->interrupted = heard->searching = false;
+    heard->again = EASR_AGAIN_NONE;
     easr_command_begin_after(command, step);
     /* It trails the search, so that their distance never wraps. */
     heard->floor_step = step - floor_step > EASR_TIMELINE_STEPS ? step - EASR_TIMELINE_STEPS : floor_step;
@@ -93,18 +94,27 @@ static bool finish_unspoken(easr_command *command, const easr_verifier *verifier
     return true;
 }
 
+static bool nearer_voice_began(const easr_case *heard, const easr_timeline *timeline, uint32_t onset) {
+    int32_t level = timeline->level[(timeline->now - 1) % EASR_TIMELINE_STEPS];
+    bool has_fitted = heard->decoder.base <= 0;
+    return !has_fitted && level << 8 == timeline->voice_q8 &&
+           easr_since(onset, heard->first_speech) >= ONSET_STEPS / 2 &&
+           level >= easr_timeline_loudest(timeline, heard->first_speech, onset) + NEARER_DB;
+}
+
 /* When a much louder voice begins, what went before turns out to be background, and may have led the search astray. */
 static void follow_a_nearer_voice(easr_case *heard, easr_verifier *verifier) {
     const easr_timeline *timeline = &verifier->timeline;
     uint32_t now = (uint32_t)timeline->now, onset = now - ONSET_STEPS;
-    int32_t level = timeline->level[(now - 1) % EASR_TIMELINE_STEPS];
-    bool has_fitted = heard->decoder.base <= 0;
-    if (has_fitted || level << 8 != timeline->voice_q8 || easr_since(onset, heard->first_speech) < ONSET_STEPS / 2 ||
-        level < easr_timeline_loudest(timeline, heard->first_speech, onset) + NEARER_DB)
-        return;
-    uint32_t first = now - (uint32_t)easr_min(easr_since(now, heard->began), MOST_STEPS_AGAIN);
-    if (!easr_search_again(verifier->first_pass, &heard->decoder, easr_scored_from(verifier, first))) return;
+    if (!heard->again) {
+        uint32_t first = now - (uint32_t)easr_min(easr_since(now, heard->began), MOST_STEPS_AGAIN);
+        if (!nearer_voice_began(heard, timeline, onset) ||
+            !easr_search_again(verifier->first_pass, &heard->decoder, easr_scored_from(verifier, first)))
+            return;
+    }
     easr_search_on(verifier, verifier->first_pass, &heard->decoder, now);
+    heard->again = verifier->unfinished ? EASR_AGAIN_NEARER_VOICE : EASR_AGAIN_NONE;
+    if (verifier->unfinished) return;
     heard->first_speech = easr_timeline_first_near(timeline, heard->first_speech, onset);
     heard->interrupted = true;
     heard->good_cost = INT64_MAX;
@@ -118,7 +128,14 @@ bool easr_command_finish(easr_command *command, easr_verifier *verifier, easr_ga
         easr_decide_second(heard, verifier, event);
         return true;
     }
-    if (command->speech_steps >= FEWEST_SPEECH_STEPS) follow_a_nearer_voice(heard, verifier);
+    if (heard->again > EASR_AGAIN_NEARER_VOICE) {
+        easr_decide(heard, verifier, command->expected, event);
+        return true;
+    }
+    if (command->speech_steps >= FEWEST_SPEECH_STEPS && command->followed_to != now)
+        follow_a_nearer_voice(heard, verifier);
+    if (verifier->unfinished) return false;
+    command->followed_to = now;
     easr_read_case(heard, verifier, heard->floor_step, now);
     easr_note_good_end(heard, &verifier->settings->command_judge);
     /* Even a very short word counts as speech once it leads as a whole sentence. */
@@ -132,8 +149,9 @@ bool easr_command_finish(easr_command *command, easr_verifier *verifier, easr_ga
     }
     uint32_t last = easr_last_speech(heard, timeline);
     if (left <= JUDGING_LEAD && timeline->quiet >= LAST_QUIET_STEPS / 2 && last != command->prepared_for) {
-        command->prepared_for = last;
         easr_prepare(heard, verifier, command->expected, event);
+        if (verifier->unfinished) return false;
+        command->prepared_for = last;
         event->kind = EASR_EVENT_NONE;
     }
     int32_t longest = verifier->settings->waits.longest;

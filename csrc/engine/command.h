@@ -10,6 +10,7 @@ typedef struct {
     easr_case heard;
     bool expected;                       /* A wake phrase or the caller announced it, so even silence gets an answer. */
     int32_t speech_steps;                /* Since `heard.first_speech`. */
+    uint32_t followed_to;                /* The step at which a nearer voice was last listened for. */
     uint32_t prepared_for;               /* The end of the speech on which the judging has begun. */
     uint32_t best_costs[EASR_FIT_STEPS]; /* The best path's cost after each recent step; they wrap. */
 } easr_command;
@@ -32,7 +33,7 @@ void easr_command_advance(easr_command *command, const easr_timeline *timeline, 
 bool easr_command_explains(const easr_command *command, uint32_t start, int32_t cost);
 
 /* True when the command is over. The event's kind is then NONE only if nothing was expected and nothing was said. If
- * `heard.has_second` is then set, the next call gives a second command. */
+ * `heard.has_second` is then set, the next call gives a second command. It may be left unfinished. */
 bool easr_command_finish(easr_command *command, easr_verifier *verifier, easr_gate gate, easr_event *event);
 
 #endif

@@ -130,7 +130,7 @@ static uint32_t threshold(const easr_case *heard, const easr_verifier *verifier,
 }
 
 /* Makes an event of the case as it has been read, with the words heard up to `end`. Returns how well they fit. */
-static uint32_t judge(easr_case *heard, const easr_verifier *verifier, uint32_t end, easr_event *event) {
+static uint32_t judge(easr_case *heard, easr_verifier *verifier, uint32_t end, easr_event *event) {
     const easr_timeline *timeline = &verifier->timeline;
     easr_sentence *sentence = &heard->sentence;
     /* A sentence that trails the best path left words unexplained, and its evidence shows that. */
@@ -141,6 +141,7 @@ static uint32_t judge(easr_case *heard, const easr_verifier *verifier, uint32_t 
     /* The rivals are the costliest test, and cannot save words that do not fit. */
     if (easr_judge_evidence(heard->judge, &sentence->evidence).fit)
         easr_add_rivals(sentence, verifier, heard->model, end, &heard->margins);
+    if (verifier->unfinished) return 0;
     memset(event, 0, sizeof *event);
     event->evidence = sentence->evidence;
     if (!sentence->fits || !read_meanings(heard, verifier->tags, event)) {
@@ -173,15 +174,20 @@ static uint32_t judge(easr_case *heard, const easr_verifier *verifier, uint32_t 
 /* Searches the steps from `first` to `end` again and judges them, with the speech from `floor` to `last` around. */
 static bool judge_again(easr_case *heard, easr_verifier *verifier, uint32_t floor, uint32_t first, uint32_t end,
                         easr_event *event) {
-    if (!easr_search_again(heard->model, &heard->decoder, first)) return false;
+    if (!heard->searching) {
+        if (!easr_search_again(heard->model, &heard->decoder, first)) return false;
+        heard->margins.n_words = 0;
+    }
     /* This search is rare, and has the last word, so it may be wider. */
     uint32_t max_active = heard->decoder.options.max_active;
     heard->decoder.options.max_active = 2 * max_active;
     easr_search_on(verifier, heard->model, &heard->decoder, end);
     heard->decoder.options.max_active = max_active;
-    heard->margins.n_words = 0;
-    easr_read_case(heard, verifier, floor, end);
-    judge(heard, verifier, heard->decoder.step, event);
+    if (!verifier->unfinished) {
+        easr_read_case(heard, verifier, floor, end);
+        judge(heard, verifier, heard->decoder.step, event);
+    }
+    heard->searching = verifier->unfinished;
     return true;
 }
 
@@ -200,7 +206,7 @@ static bool in_doubt(easr_case *heard, easr_verifier *verifier, bool expected, e
     heard->model = verifier->first_pass;
     heard->judge = &verifier->settings->command_judge;
     uint32_t fit = judge(heard, verifier, (uint32_t)verifier->timeline.now, event);
-    if (!verifier->second_look) return false;
+    if (!verifier->second_look || verifier->unfinished) return false;
     const easr_doubt *doubt = &verifier->look_settings->command;
     bool sure = event->confidence >= doubt->sure && event->confidence >= threshold(heard, verifier, event);
     return !sure && (expected || heard->interrupted || fit >= doubt->hopeless) &&
@@ -211,36 +217,52 @@ void easr_prepare(easr_case *heard, easr_verifier *verifier, bool expected, easr
     in_doubt(heard, verifier, expected, scratch);
 }
 
-/* A good sentence with much speech after it may be the first of two. Both are given, or neither. */
-static void try_as_two(easr_case *heard, easr_verifier *verifier, uint32_t first, easr_event *event) {
-    const easr_timeline *timeline = &verifier->timeline;
-    uint32_t cut = heard->good_end, end = (uint32_t)timeline->now;
-    if (event->kind != EASR_EVENT_REJECTED || heard->asking || heard->good_cost == INT64_MAX ||
-        easr_since(cut, first) <= STEPS_BEFORE || !heard->model->rewind(heard->model, first) ||
-        easr_timeline_talk(timeline, cut, end, easr_timeline_loudest(timeline, first, cut) - ANOTHER_DB) <
-            ANOTHER_SENTENCE)
-        return;
-    heard->has_second = judge_again(heard, verifier, cut, cut, end, event) && event->kind == EASR_EVENT_COMMAND &&
-                        judge_again(heard, verifier, heard->floor_step, first, cut, event) &&
-                        event->kind == EASR_EVENT_COMMAND;
-    heard->second_first = cut;
-    heard->second_end = end;
-    if (!heard->has_second) judge_again(heard, verifier, heard->floor_step, first, end, event);
+/* A good sentence with much speech after it may be the first of two. */
+static bool may_be_two(easr_case *heard, const easr_timeline *timeline, uint32_t first) {
+    uint32_t cut = heard->good_end;
+    return !heard->asking && heard->good_cost != INT64_MAX && easr_since(cut, first) > STEPS_BEFORE &&
+           heard->model->rewind(heard->model, first) &&
+           easr_timeline_talk(timeline, cut, (uint32_t)timeline->now,
+                              easr_timeline_loudest(timeline, first, cut) - ANOTHER_DB) >= ANOTHER_SENTENCE;
+}
+
+/* Both are given, or neither. */
+static void try_as_two(easr_case *heard, easr_verifier *verifier, easr_event *event) {
+    uint32_t cut = heard->second_first = heard->good_end, end = heard->second_end = (uint32_t)verifier->timeline.now;
+    while (heard->again) {
+        bool second = heard->again == EASR_AGAIN_SECOND_OF_TWO, first = heard->again == EASR_AGAIN_FIRST_OF_TWO;
+        bool judged = judge_again(heard, verifier, second ? cut : heard->floor_step, second ? cut : heard->first_again,
+                                  first ? cut : end, event);
+        if (verifier->unfinished) return;
+        bool command = judged && event->kind == EASR_EVENT_COMMAND;
+        heard->has_second = first && command;
+        heard->again = !first && !second ? EASR_AGAIN_NONE
+                       : !command        ? EASR_AGAIN_AS_ONE
+                       : second          ? EASR_AGAIN_FIRST_OF_TWO
+                                         : EASR_AGAIN_NONE;
+    }
 }
 
 void easr_decide(easr_case *heard, easr_verifier *verifier, bool expected, easr_event *event) {
-    uint32_t first = first_to_search(heard, verifier), now = (uint32_t)verifier->timeline.now;
-    if (in_doubt(heard, verifier, expected, event)) {
-        heard->model = &verifier->second_look->acoustic;
-        heard->judge = &verifier->look_settings->command.judge;
-        judge_again(heard, verifier, heard->floor_step, first, now, event);
+    uint32_t now = (uint32_t)verifier->timeline.now;
+    if (!heard->again) {
+        uint32_t first = heard->first_again = first_to_search(heard, verifier);
+        if (in_doubt(heard, verifier, expected, event)) {
+            heard->model = &verifier->second_look->acoustic;
+            heard->judge = &verifier->look_settings->command.judge;
+            judge_again(heard, verifier, heard->floor_step, first, now, event);
+        }
+        if (verifier->unfinished) return;
+        if (event->kind == EASR_EVENT_REJECTED && may_be_two(heard, &verifier->timeline, first))
+            heard->again = EASR_AGAIN_SECOND_OF_TWO;
     }
-    try_as_two(heard, verifier, first, event);
+    try_as_two(heard, verifier, event);
+    if (verifier->unfinished) return;
     if (event->kind != EASR_EVENT_REJECTED || event->confidence >= MEANT) heard->floor_step = now;
 }
 
 void easr_decide_second(easr_case *heard, easr_verifier *verifier, easr_event *event) {
-    heard->has_second = false;
     if (!judge_again(heard, verifier, heard->second_first, heard->second_first, heard->second_end, event))
         easr_reject(heard, verifier, EASR_REASON_TOO_LONG, event);
+    heard->has_second = verifier->unfinished;
 }

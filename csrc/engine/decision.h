@@ -4,6 +4,15 @@
 
 #include "../verify/rivals.h"
 
+/* Which search of the past was left unfinished. */
+typedef enum {
+    EASR_AGAIN_NONE,
+    EASR_AGAIN_NEARER_VOICE,
+    EASR_AGAIN_SECOND_OF_TWO,
+    EASR_AGAIN_FIRST_OF_TWO,
+    EASR_AGAIN_AS_ONE
+} easr_again;
+
 typedef struct {
     easr_decoder decoder;
     bool asking;           /* The graph is that of no and yes. */
@@ -26,6 +35,9 @@ typedef struct {
     int64_t good_cost;
     bool has_second; /* Another command follows the one just given, from `second_first` to `second_end`. */
     uint32_t second_first, second_end;
+    easr_again again;
+    bool searching;       /* That search has begun. */
+    uint32_t first_again; /* Where it begins, for the first of two. */
     easr_acoustic *model; /* The one that was last judged by, with its judge. */
     const easr_judge *judge;
 } easr_case;
@@ -42,7 +54,8 @@ void easr_note_good_end(easr_case *heard, const easr_judge *judge);
 /* The step at which the sentence ended, or any speech after it. */
 uint32_t easr_last_speech(const easr_case *heard, const easr_timeline *timeline);
 
-/* The next two need the case to have been read. What was `expected` is never too hopeless for a second look. */
+/* The next three may be left unfinished, and two need the case to have been read. What was `expected` is never too
+ * hopeless for a second look. */
 
 /* Does ahead of time what deciding would begin with, and leaves the search as it is. `scratch` is overwritten. */
 void easr_prepare(easr_case *heard, easr_verifier *verifier, bool expected, easr_event *scratch);

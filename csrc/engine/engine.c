@@ -7,20 +7,16 @@
 #define FEWEST_RECORDS 64
 #define SHARED_STEPS 2
 #define SAME_BREATH 18 /* Steps from a result to the start of the next command. */
-#define SPARE_EFFORT 450000
+#define LAST_ROOM 6    /* Steps of the queue that are kept for the network and the wake phrases. */
 #define NEVER UINT64_MAX
 
-static bool has(const easr_bundle *bundle, easr_names names) { return easr_bundle_count(bundle, names) > 0; }
-
-/* Enough to catch up on the network, at about one instruction for each weight and step. */
-static uint32_t usual_effort(const easr_bundle *bundle) {
 #if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
-    return SPARE_EFFORT + (uint32_t)easr_bundle_section(bundle, EASR_SECTION_NETWORK).size / EASR_FRAMES_PER_STEP;
+#define USUAL_EFFORT 1000000 /* Nearly twice what en-us needs to keep up. */
 #else
-    (void)bundle;
-    return 0;
+#define USUAL_EFFORT 0
 #endif
-}
+
+static bool has(const easr_bundle *bundle, easr_names names) { return easr_bundle_count(bundle, names) > 0; }
 
 /* Each token that goes on leads to three or so. The search of a second look is twice as wide, and has a large machine.
  * Paths share most of their words, unless sentences are long. */
@@ -34,7 +30,7 @@ easr_config easr_config_default(const easr_bundle *bundle) {
                          .max_history =
                              settings->past_steps < EASR_TIMELINE_STEPS ? tokens : 2 * tokens + FEWEST_RECORDS,
                          .skip_silence = true,
-                         .max_effort = usual_effort(bundle)};
+                         .max_effort = USUAL_EFFORT};
 }
 
 static easr_graph graph_in(const easr_bundle *bundle, easr_section section) {
@@ -138,6 +134,7 @@ void easr_engine_cancel(easr_engine *engine) {
     engine->listen_at = engine->shut_at = NEVER;
     engine->pressed = false;
     if (engine->stage == EASR_FRAME_JUDGING) engine->stage = EASR_FRAME_DONE;
+    engine->verifier.unfinished = engine->verifier.contest.under_way = false;
     engine->command.heard.floor_step = now(engine);
     resume_at(engine, engine->verifier.timeline.now);
 }
@@ -208,16 +205,29 @@ static void judge_wake(easr_engine *engine, bool stream_over, easr_event *event)
     await(engine, engine->awaited_before == EASR_NEXT_COMMAND ? EASR_NOTHING : engine->awaited_before);
 }
 
-static void judge_command(easr_engine *engine, bool stream_over, easr_event *event) {
+/* Judging has kept the audio waiting for as long as it can. What was not judged never passes. */
+static void give_up(easr_engine *engine, easr_event *event) {
+    engine->overruns++;
+    engine->verifier.unfinished = engine->verifier.contest.under_way = engine->command.heard.has_second = false;
+    easr_reject(&engine->command.heard, &engine->verifier, EASR_REASON_TOO_LONG, event);
+}
+
+static void judge_command(easr_engine *engine, easr_event *event) {
     bool unasked = engine->awaits == EASR_NEXT_COMMAND;
-    if (!easr_command_finish(&engine->command, &engine->verifier, gate(engine, stream_over), event)) {
+    bool over = easr_command_finish(&engine->command, &engine->verifier, engine->gate, event);
+    if (engine->verifier.unfinished) {
+        if (easr_first_pass_room(&engine->first_pass) > LAST_ROOM) return;
+        give_up(engine, event);
+    } else if (!over) {
         if (unasked && !engine->command.speech_steps && easr_since(now(engine), engine->command_began) > SAME_BREATH)
             rest(engine);
         return;
     }
     if (engine->command.heard.has_second) return;
-    engine->pressed = false;
-    engine->shut_at = NEVER;
+    if (engine->listen_at == NEVER) { /* Else the button is for the next command. */
+        engine->pressed = false;
+        engine->shut_at = NEVER;
+    }
     if (event->kind == EASR_EVENT_COMMAND && engine->config.mode == EASR_MODE_WAKE)
         await(engine, EASR_NEXT_COMMAND);
     else
@@ -225,13 +235,17 @@ static void judge_command(easr_engine *engine, bool stream_over, easr_event *eve
     if (unasked && event->kind == EASR_EVENT_REJECTED) event->kind = EASR_EVENT_NONE;
 }
 
-/* Sets the event's kind to NONE if there is none. */
+/* Sets the event's kind to NONE if there is none. What was left unfinished goes on, whatever the caller did since. */
 static void take_event(easr_engine *engine, bool stream_over, easr_event *event) {
+    bool resumes = engine->verifier.unfinished;
+    engine->verifier.unfinished = false;
+    if (!resumes) engine->gate = gate(engine, stream_over);
     event->kind = EASR_EVENT_NONE;
     if (engine->wake.holding)
         judge_wake(engine, stream_over, event);
-    else if (engine->awaits && (engine->listen_at == NEVER || stream_over))
-        judge_command(engine, stream_over, event);
+    else if (engine->awaits && (resumes || engine->listen_at == NEVER || stream_over))
+        judge_command(engine, event);
+    if (engine->verifier.unfinished) event->kind = EASR_EVENT_NONE;
 }
 
 static bool may_sleep(const easr_engine *engine) {
@@ -257,20 +271,21 @@ static void begin_frame(easr_engine *engine) {
 /* Follows the hearing up to the next event, or as far as `effort` goes. */
 static void follow(easr_engine *engine, int32_t effort, easr_event *event) {
     easr_first_pass *pass = &engine->first_pass;
-    engine->effort = effort;
-    while (event->kind == EASR_EVENT_NONE && engine->effort > 0) {
+    easr_verifier *verifier = &engine->verifier;
+    verifier->effort = effort;
+    while (event->kind == EASR_EVENT_NONE && verifier->effort > 0) {
         if (engine->stage == EASR_FRAME_DONE) {
             if (!pass->lag) return;
             begin_frame(engine);
         } else if (engine->stage == EASR_FRAME_SCORING) {
-            if (easr_first_pass_prepare(pass, &engine->effort)) engine->stage = EASR_FRAME_SEARCHING;
+            if (easr_first_pass_prepare(pass, &verifier->effort)) engine->stage = EASR_FRAME_SEARCHING;
         } else if (engine->stage == EASR_FRAME_SEARCHING) {
-            engine->effort -= step_effort(engine);
+            easr_spend(&verifier->effort, step_effort(engine));
             search(engine);
             engine->stage = EASR_FRAME_JUDGING;
         } else {
             take_event(engine, false, event);
-            engine->stage = EASR_FRAME_DONE;
+            if (!verifier->unfinished) engine->stage = EASR_FRAME_DONE;
         }
     }
     event->at = engine->samples - (pass->lag + 1) * EASR_HOP + easr_mfcc_needed(&pass->hearing.mfcc);
@@ -282,7 +297,7 @@ static void feed_frame(easr_engine *engine, const int16_t *pcm, size_t n_samples
     engine->first_pass.lag++;
     int32_t effort = max_effort ? (int32_t)max_effort : EASR_ANY_EFFORT;
     follow(engine, effort, event);
-    for (; event->kind == EASR_EVENT_NONE && easr_first_pass_overrun(&engine->first_pass); engine->overruns++)
+    for (; event->kind == EASR_EVENT_NONE && !easr_first_pass_room(&engine->first_pass); engine->overruns++)
         follow(engine, effort, event);
 }
 
@@ -346,7 +361,8 @@ void easr_engine_press(easr_engine *engine, bool down) {
     engine->pressed = down;
     /* A press that comes before the last release has taken effect carries that command on. */
     bool asking = (engine->listen_at == NEVER ? engine->awaits : engine->awaits_next) == EASR_ANSWER;
-    if (down && engine->shut_at == NEVER) await_next(engine, asking ? EASR_ANSWER : EASR_ANNOUNCED_COMMAND);
+    bool ended = engine->shut_at == NEVER || (engine->verifier.unfinished && engine->gate == EASR_GATE_SHUT);
+    if (down && ended) await_next(engine, asking ? EASR_ANSWER : EASR_ANNOUNCED_COMMAND);
     engine->shut_at = down ? NEVER : engine->first_pass.hearing.steps + 2;
 }
 

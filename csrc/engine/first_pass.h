@@ -22,9 +22,9 @@ void easr_first_pass_layout(easr_first_pass *pass, easr_arena *arena, const easr
                             const easr_config *config);
 void easr_first_pass_reset(easr_first_pass *pass);
 
-/* Whether the hearing's next step would take the place of one that is still to be scored. */
-static inline bool easr_first_pass_overrun(const easr_first_pass *pass) {
-    return pass->hearing.steps - pass->next_scored >= pass->hearing.queue_steps;
+/* How many more steps may be heard before one takes the place of a step that is still to be scored. */
+static inline uint32_t easr_first_pass_room(const easr_first_pass *pass) {
+    return pass->hearing.queue_steps - (uint32_t)(pass->hearing.steps - pass->next_scored);
 }
 
 /* Moves on by one of the frames that it lags. If that ends a step, returns its note. */

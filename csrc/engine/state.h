@@ -28,7 +28,7 @@ struct easr_engine {
     const uint32_t *context;
     bool pressed;
     easr_frame_stage stage;
-    int32_t effort; /* What is left of it in this call. */
+    easr_gate gate; /* Of the command that is being judged. */
     uint32_t overruns;
     easr_awaited awaits, awaits_next;
     easr_awaited awaited_before; /* A wake phrase that is held, and may yet be refused. */

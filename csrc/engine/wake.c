@@ -1,7 +1,5 @@
 #include "wake.h"
 
-#include "../verify/rivals.h"
-
 #define SETTLING_STEPS 4 /* Enough to hear that "computer" was "computing". */
 #define MOST_STEPS_MORE 12
 #define LOOK_LEAD 2
@@ -11,7 +9,8 @@
 #define OTHER_SPEECH (3 * EASR_NAT / 2)
 
 void easr_wake_restart(easr_wake *wake, uint32_t step) {
-    wake->holding = false;
+    wake->holding = wake->passed = false;
+    wake->margins.n_words = 0;
     wake->refused_steps = 0;
     wake->floor_step = step;
     easr_decoder_init(&wake->decoder, step);
@@ -25,7 +24,7 @@ static void advance(easr_wake *wake, int16_t *costs) {
 
 /* False once the search is back at the present. */
 static bool catch_up(easr_wake *wake, easr_verifier *verifier, easr_acoustic *model) {
-    int16_t *costs = easr_hear_on(verifier, model, wake->decoder.step, (uint32_t)verifier->timeline.now);
+    int16_t *costs = easr_hear_on(verifier, model, &wake->decoder, (uint32_t)verifier->timeline.now);
     if (costs) advance(wake, costs);
     return costs != NULL;
 }
@@ -63,11 +62,11 @@ bool easr_wake_advance(easr_wake *wake, const easr_verifier *verifier, int16_t *
            (verifier->second_look && !sure_only && verdict.fit >= verifier->look_settings->wake.hopeless);
 }
 
-static void weigh(easr_sighting *sighting, const easr_verifier *verifier, easr_acoustic *model,
-                  const easr_judge *judge) {
-    easr_margins margins = {0};
-    easr_add_rivals(&sighting->sentence, verifier, model, (uint32_t)verifier->timeline.now, &margins);
-    sighting->confidence = easr_judge_evidence(judge, &sighting->sentence.evidence).confidence;
+static void weigh(easr_wake *wake, easr_verifier *verifier, easr_acoustic *model, const easr_judge *judge) {
+    easr_add_rivals(&wake->held.sentence, verifier, model, (uint32_t)verifier->timeline.now, &wake->margins);
+    if (verifier->unfinished) return;
+    wake->margins.n_words = 0;
+    wake->held.confidence = easr_judge_evidence(judge, &wake->held.sentence.evidence).confidence;
 }
 
 static uint32_t first_to_search(const easr_wake *wake, const easr_verifier *verifier) {
@@ -95,7 +94,7 @@ static void judge_again(easr_wake *wake, easr_verifier *verifier) {
     }
     held->lead = easr_max(first_lead, best);
     held->confidence = 0;
-    if (best) weigh(held, verifier, model, &verifier->look_settings->wake.judge);
+    if (best) weigh(wake, verifier, model, &verifier->look_settings->wake.judge);
 }
 
 /* A slow talker's phrase can seem to end early, while a path that is still inside it does better. */
@@ -105,28 +104,39 @@ static bool may_end_later(const easr_wake *wake) {
     return no_phrase && no_phrase->cost - easr_decoder_best(decoder)->cost > wake->held.lead;
 }
 
-void easr_wake_judge(easr_wake *wake, easr_verifier *verifier, bool stream_over, easr_event *event) {
+/* False while its end is not settled. One that fails is held no more. */
+static bool passes(easr_wake *wake, easr_verifier *verifier, bool stream_over) {
     const easr_timeline *timeline = &verifier->timeline;
     easr_sighting *held = &wake->held;
     /* One phrase may be the start of another. */
     int32_t wait = held->sentence.open ? verifier->settings->waits.brief : SETTLING_STEPS;
     int32_t left = stream_over ? 0 : wait - easr_timeline_age(timeline, held->sentence.end);
-    if (left == LOOK_LEAD) looks_again(wake, verifier);
-    if (left > 0 || (!stream_over && -left < MOST_STEPS_MORE && may_end_later(wake))) return;
-    weigh(held, verifier, verifier->first_pass, &verifier->settings->wake_judge);
+    if (left == LOOK_LEAD && !may_end_later(wake)) looks_again(wake, verifier);
+    if (left > 0 || (!stream_over && -left < MOST_STEPS_MORE && may_end_later(wake))) return false;
+    weigh(wake, verifier, verifier->first_pass, &verifier->settings->wake_judge);
+    if (verifier->unfinished) return false;
     if (looks_again(wake, verifier)) judge_again(wake, verifier);
     wake->holding = false;
     wake->refused_steps = REFUSED_STEPS;
-    if (held->confidence < threshold(verifier, held)) return;
+    return held->confidence >= threshold(verifier, held);
+}
+
+void easr_wake_judge(easr_wake *wake, easr_verifier *verifier, bool stream_over, easr_event *event) {
+    const easr_timeline *timeline = &verifier->timeline;
+    const easr_sighting *held = &wake->held;
+    if (!wake->passed) {
+        if (!passes(wake, verifier, stream_over)) return;
+        /* The next phrase may have begun while this one was held. */
+        easr_wake_restart(wake, (uint32_t)timeline->now);
+        wake->floor_step = held->sentence.end;
+        easr_search_again(verifier->first_pass, &wake->decoder, wake->floor_step);
+    }
+    while (catch_up(wake, verifier, verifier->first_pass)) continue;
+    wake->holding = wake->passed = verifier->unfinished;
     *event = (easr_event){.kind = EASR_EVENT_WAKE,
                           .phrase = held->phrase,
                           .confidence = held->confidence,
                           .start = easr_timeline_sample(timeline, held->sentence.start),
                           .end = easr_timeline_sample(timeline, held->sentence.end),
                           .evidence = held->sentence.evidence};
-    /* The next phrase may have begun while this one was held. */
-    easr_wake_restart(wake, (uint32_t)timeline->now);
-    wake->floor_step = held->sentence.end;
-    if (easr_search_again(verifier->first_pass, &wake->decoder, wake->floor_step))
-        while (catch_up(wake, verifier, verifier->first_pass)) continue;
 }

@@ -2,7 +2,7 @@
 #ifndef EASR_WAKE_H
 #define EASR_WAKE_H
 
-#include "../verify/sentence.h"
+#include "../verify/rivals.h"
 
 typedef struct {
     uint32_t phrase, confidence;
@@ -14,6 +14,8 @@ typedef struct {
     easr_decoder decoder;
     bool holding; /* `held` waits a few steps for a better end, and for what follows it. */
     easr_sighting held;
+    easr_margins margins;  /* Of the words that an unfinished judging has got through. */
+    bool passed;           /* It is held only until the search has caught up from its end. */
     int32_t refused_steps; /* While any are left, only a better sighting than the refused one counts. */
     uint32_t floor_step;   /* Speech before this is not held against a phrase: it may be the last phrase. */
 } easr_wake;
@@ -31,7 +33,7 @@ static inline void easr_wake_hold(easr_wake *wake, const easr_sighting *sighting
 }
 
 /* Judges the held phrase once its end is settled or the stream is over, and then holds it no more. Gives an event only
- * if it passes. */
+ * if it passes. It may be left unfinished. */
 void easr_wake_judge(easr_wake *wake, easr_verifier *verifier, bool stream_over, easr_event *event);
 
 #endif

@@ -169,7 +169,8 @@ typedef struct {
     uint32_t max_history;
     bool skip_silence;
     /* After about this many of a Cortex-M7's instructions for 10 ms of audio, work is put off until the next 10 ms. The
-     * events are the same, but come out later. 0 is no limit, and the default except on Cortex-M. */
+     * events are the same, but come out later, unless `overruns` rises. 0 is no limit, and the default except on
+     * Cortex-M. */
     uint32_t max_effort;
 } easr_config;
 
@@ -179,7 +180,7 @@ typedef struct {
     uint32_t token_overflows, history_overflows;
     const char *kernels;
     uint64_t steps_looked_at; /* By the second look. */
-    uint32_t overruns;        /* Times that `max_effort` was passed, since audio would have been lost otherwise. */
+    uint32_t overruns;        /* Times that work had waited too long: a sentence was refused, or `max_effort` passed. */
 } easr_stats;
 
 /* With pools that suit the bundle's grammar. */

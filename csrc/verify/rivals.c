@@ -9,6 +9,7 @@
     96 /* What a word's worst stretch takes off its margin. It stands for rivals that are not listed.                  \
         */
 #define SILENCE 0
+#define STATE_EFFORT 20
 #define FAR 16000
 /* What a wildcard's steps must cost its neighbours in all, and what one step may add, for it to hold a word. */
 #define WHOLE_WORD (22 * EASR_NAT)
@@ -53,64 +54,70 @@ static int32_t advance(int16_t *path, const uint16_t *states, int32_t n_states, 
     return best;
 }
 
-/* The candidates' paths, end to end. In `states`, each is laid out as its path is, between its length and its prior. */
+/* The candidates end to end, as their paths lie: each one's states, between its length and its prior. */
 typedef struct {
-    int16_t paths[EASR_MAX_DECOY_STATES];
     uint16_t states[EASR_MAX_DECOY_STATES];
     int32_t own_end, end;
-} contest;
+} runners;
 
-static void line_up(contest *field, const easr_decoy_word *word, const easr_triphones *triphones,
-                    const stretch *steps) {
+static void line_up(runners *field, const easr_decoy_word *word, easr_verifier *verifier, const stretch *steps) {
     const easr_candidate *candidate = easr_first_candidate(word);
     field->own_end = field->end = 0;
     for (int32_t i = 0; i < word->n_own + word->n_decoys; i++, candidate = easr_next_candidate(candidate)) {
         uint16_t *own = field->states + field->end;
-        own[0] = (uint16_t)easr_states_of(candidate, triphones, steps->left, steps->right, own + 1);
+        own[0] = (uint16_t)easr_states_of(candidate, verifier->triphones, steps->left, steps->right, own + 1);
         own[own[0] + 1] = candidate->cost;
-        for (int32_t at = 0; at < own[0] + 2; at++) field->paths[field->end++] = at ? FAR : 0;
+        for (int32_t at = 0; !verifier->contest.under_way && at < own[0] + 2; at++)
+            verifier->contest.paths[field->end + at] = at ? FAR : 0;
+        field->end += own[0] + 2;
         if (i < word->n_own) field->own_end = field->end;
     }
 }
 
-static int32_t least_of(const contest *field, int32_t first, int32_t end) {
+static int32_t least_of(const runners *field, const int16_t *paths, int32_t first, int32_t end) {
     int32_t least = INT16_MAX;
     for (int32_t last; first < end; first = last + 1) {
         last = first + field->states[first] + 1;
-        least = easr_min(least, easr_min(field->paths[last], field->paths[last - 1]) + field->states[last]);
+        least = easr_min(least, easr_min(paths[last], paths[last - 1]) + field->states[last]);
     }
     return least;
 }
 
-static int32_t margin_of(easr_acoustic *model, const easr_decoy_word *word, const easr_triphones *triphones,
-                         stretch steps) {
-    contest field;
-    line_up(&field, word, triphones, &steps);
-    int32_t base = 0;
-    const int16_t *costs;
-    for (uint32_t step = steps.first; easr_since(steps.end, step) > 0 && (costs = model->next(model, NULL)); step++) {
-        bool early = easr_since(step, steps.word->start) < 0;
+/* The costs of the contest's step, unless that is `end`, or it must wait. */
+static const int16_t *hear_on(easr_verifier *verifier, easr_acoustic *model, uint32_t end, int32_t n_states) {
+    bool goes_on = easr_since(end, verifier->contest.step) > 0 &&
+                   easr_may_go_on(verifier, model->effort + STATE_EFFORT * n_states);
+    return goes_on ? model->next(model, NULL) : NULL;
+}
+
+static int32_t margin_of(easr_verifier *verifier, easr_acoustic *model, const easr_decoy_word *word, stretch steps) {
+    easr_contest *contest = &verifier->contest;
+    int16_t *paths = contest->paths;
+    runners field;
+    line_up(&field, word, verifier, &steps);
+    for (const int16_t *costs; (costs = hear_on(verifier, model, steps.end, field.end)); contest->step++) {
+        bool early = easr_since(contest->step, steps.word->start) < 0;
         int32_t before = beside(costs, steps.before, early), best = FAR;
-        int32_t after = beside(costs, steps.after, easr_since(step, steps.word->end) >= 0);
-        if (early && easr_since(step, steps.free_until) < 0) before = easr_min(before, 0);
+        int32_t after = beside(costs, steps.after, easr_since(contest->step, steps.word->end) >= 0);
+        if (early && easr_since(contest->step, steps.free_until) < 0) before = easr_min(before, 0);
         for (int32_t at = 0; at < field.end; at += field.states[at] + 2)
-            best = easr_min(
-                best, advance(field.paths + at, field.states + at + 1, field.states[at], costs, before, after, base));
-        base = best;
+            best = easr_min(best, advance(paths + at, field.states + at + 1, field.states[at], costs, before, after,
+                                          contest->base));
+        contest->base = best;
     }
-    return easr_clamp(least_of(&field, field.own_end, field.end) - least_of(&field, 0, field.own_end), -FAR, FAR);
+    return easr_clamp(least_of(&field, paths, field.own_end, field.end) - least_of(&field, paths, 0, field.own_end),
+                      -FAR, FAR);
 }
 
 /* A wildcard's rival is no word at all: its steps may be only the ends of its neighbours, drawn out. */
-static int32_t margin_of_wildcard(easr_acoustic *model, stretch steps) {
-    int32_t margin = -WHOLE_WORD;
-    const int16_t *costs;
-    for (uint32_t step = steps.first; easr_since(steps.word->end, step) > 0 && margin < WHOLE_WORD; step++) {
-        if (!(costs = model->next(model, NULL))) break;
+static int32_t margin_of_wildcard(easr_verifier *verifier, easr_acoustic *model, stretch steps) {
+    easr_contest *contest = &verifier->contest;
+    for (const int16_t *costs; contest->base < 2 * WHOLE_WORD && (costs = hear_on(verifier, model, steps.word->end, 0));
+         contest->step++) {
         int32_t cost = easr_min(beside(costs, steps.before, true), beside(costs, steps.after, true));
-        if (easr_since(step, steps.word->start) >= 0) margin += easr_clamp(cost, 0, WHOLE_STEP);
+        if (easr_since(contest->step, steps.word->start) >= 0) contest->base += easr_clamp(cost, 0, WHOLE_STEP);
     }
-    return margin;
+    return contest->base - WHOLE_WORD;
 }
 
 /* The phone with which a neighbour meets the word, if there is no pause between them. */
@@ -124,8 +131,8 @@ static uint32_t meeting(const easr_verifier *verifier, const easr_said *said, co
     return usual->sounds[follows ? 0 : usual->length - 1];
 }
 
-static int32_t judged(const easr_sentence *sentence, uint32_t place, const easr_verifier *verifier,
-                      easr_acoustic *model, uint32_t end) {
+static int32_t judged(const easr_sentence *sentence, uint32_t place, easr_verifier *verifier, easr_acoustic *model,
+                      uint32_t end) {
     const easr_said *said = &sentence->words[place];
     const easr_decoy_word *word = easr_decoys_of(verifier->decoys, said->label);
     bool wildcard = !verifier->word_phones[said->label], fixed = !said->tagged && sentence->n_words > 1;
@@ -142,29 +149,35 @@ static int32_t judged(const easr_sentence *sentence, uint32_t place, const easr_
     };
     if (easr_since(steps.end, end) > 0) steps.end = end;
     steps.free_until = previous ? steps.first : sentence->floor + MARGIN_STEPS;
-    while (!model->rewind(model, steps.first))
-        if (steps.first++ == said->start) return EASR_UNJUDGED;
-    if (wildcard) return margin_of_wildcard(model, steps);
+    if (!verifier->contest.under_way) {
+        while (!model->rewind(model, steps.first))
+            if (steps.first++ == said->start) return EASR_UNJUDGED;
+        verifier->contest.step = steps.first;
+        verifier->contest.base = 0;
+    }
+    if (wildcard) return margin_of_wildcard(verifier, model, steps);
     int32_t longer = easr_clamp(easr_since(said->end, said->start), 0, LONGEST_WORD) - USUAL_WORD;
     int32_t slack = (longer * (word->slack & 15) + 2 * fixed * (word->slack >> 4)) * (EASR_NAT / 4);
     /* The tests of format 1 were fitted without this. */
     if (verifier->triphones) slack -= said->worst_stretch * STRETCH_Q8 / 256;
-    return easr_max(margin_of(model, word, verifier->triphones, steps) + slack, -FAR);
+    return easr_max(margin_of(verifier, model, word, steps) + slack, -FAR);
 }
 
-void easr_add_rivals(easr_sentence *sentence, const easr_verifier *verifier, easr_acoustic *model, uint32_t end,
+void easr_add_rivals(easr_sentence *sentence, easr_verifier *verifier, easr_acoustic *model, uint32_t end,
                      easr_margins *margins) {
+    int32_t least = sentence->evidence.decoy;
     for (uint32_t i = 0; i < sentence->n_words; i++) {
         const easr_said *said = &sentence->words[i];
-        uint16_t start = (uint16_t)said->start, stop = (uint16_t)said->end;
-        if (i >= margins->n_words || margins->words[i].label != said->label || margins->words[i].start != start ||
-            margins->words[i].end != stop) {
-            margins->words[i].label = said->label;
-            margins->words[i].start = start;
-            margins->words[i].end = stop;
-            margins->words[i].margin = (int16_t)judged(sentence, i, verifier, model, end);
+        easr_margin *known = &margins->words[i], word = {said->label, (uint16_t)said->start, (uint16_t)said->end, 0};
+        if (i >= margins->n_words || known->label != word.label || known->start != word.start ||
+            known->end != word.end) {
+            word.margin = (int16_t)judged(sentence, i, verifier, model, end);
+            if ((verifier->contest.under_way = verifier->unfinished)) return;
+            *known = word;
+            margins->n_words += i == margins->n_words;
         }
-        sentence->evidence.decoy = easr_min(sentence->evidence.decoy, margins->words[i].margin);
+        least = easr_min(least, known->margin);
     }
+    sentence->evidence.decoy = least;
     margins->n_words = sentence->n_words;
 }

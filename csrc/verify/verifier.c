@@ -24,8 +24,11 @@ bool easr_search_again(easr_acoustic *model, easr_decoder *decoder, uint32_t fir
     return true;
 }
 
-int16_t *easr_hear_on(easr_verifier *verifier, easr_acoustic *model, uint32_t step, uint32_t end) {
-    int16_t *costs = easr_since(end, step) > 0 ? model->next(model, NULL) : NULL;
+int16_t *easr_hear_on(easr_verifier *verifier, easr_acoustic *model, const easr_decoder *decoder, uint32_t end) {
+    uint32_t step = decoder->step;
+    if (easr_since(end, step) <= 0 || !easr_may_go_on(verifier, model->effort + easr_decoder_effort(decoder)))
+        return NULL;
+    int16_t *costs = model->next(model, NULL);
     if (!costs) return NULL;
     easr_timeline_revise(&verifier->timeline, step, model->summary);
     easr_timeline_excuse(&verifier->timeline, step, costs);
@@ -33,6 +36,6 @@ int16_t *easr_hear_on(easr_verifier *verifier, easr_acoustic *model, uint32_t st
 }
 
 void easr_search_on(easr_verifier *verifier, easr_acoustic *model, easr_decoder *decoder, uint32_t end) {
-    for (const int16_t *costs; (costs = easr_hear_on(verifier, model, decoder->step, end));)
+    for (const int16_t *costs; (costs = easr_hear_on(verifier, model, decoder, end));)
         easr_decoder_advance(decoder, costs);
 }

@@ -5,6 +5,14 @@
 #include "../bundle/decoys.h"
 #include "timeline.h"
 
+/* How far a word has got against its rivals. */
+typedef struct {
+    bool under_way;
+    uint32_t step;
+    int32_t base; /* What the next step takes off the paths; or a wildcard's margin so far. */
+    int16_t paths[EASR_MAX_DECOY_STATES];
+} easr_contest;
+
 typedef struct {
     const easr_settings *settings;
     const easr_tag *tags;
@@ -19,7 +27,16 @@ typedef struct {
     const easr_look_settings *look_settings;
     uint32_t look_first, look_end; /* The stretch that it has been given. They are equal if there is none. */
     uint64_t steps_looked_at;
+    /* When the effort runs out, whatever hears the past again sets `unfinished` and returns, and so do its callers,
+     * whose results then mean nothing. The same calls are made again later, and go on from there. */
+    int32_t effort;
+    bool unfinished;
+    easr_contest contest;
 } easr_verifier;
+
+static inline bool easr_may_go_on(easr_verifier *verifier, int32_t effort) {
+    return !(verifier->unfinished = !easr_spend(&verifier->effort, effort));
+}
 
 /* The least confidence that is accepted. Even at the ends of the scale, the surest pass and the hopeless do not. */
 static inline uint32_t easr_threshold(const easr_verifier *verifier, uint16_t own_sensitivity) {
@@ -39,8 +56,8 @@ bool easr_look_at(easr_verifier *verifier, uint32_t first, uint32_t last);
 
 /* Starts `decoder` afresh at `first`, on what `model` makes of the past. False if that step is forgotten. */
 bool easr_search_again(easr_acoustic *model, easr_decoder *decoder, uint32_t first);
-/* The costs of its next step. NULL at `end`, or where the model's stretch ends. */
-int16_t *easr_hear_on(easr_verifier *verifier, easr_acoustic *model, uint32_t step, uint32_t end);
+/* The costs of its next step. NULL at `end`, where the model's stretch ends, or if it is left unfinished. */
+int16_t *easr_hear_on(easr_verifier *verifier, easr_acoustic *model, const easr_decoder *decoder, uint32_t end);
 /* Takes all those steps. */
 void easr_search_on(easr_verifier *verifier, easr_acoustic *model, easr_decoder *decoder, uint32_t end);
 
