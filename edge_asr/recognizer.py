@@ -48,8 +48,6 @@ class Recognizer:
         self._lock = threading.Lock()
         self._file_lock = threading.Lock()
         self._odd_byte = b""
-        self._array_type: Any = None  # NumPy's, with its dtype, once an array has been checked.
-        self._int16 = None
         self._device: str | None = None
         self._channel: int | None = None
         self._alternatives: Callable[[Event], Event] | None = None
@@ -87,30 +85,23 @@ class Recognizer:
     def _gather(self, events: Iterable[Event]) -> list[Event]:
         return list(map(self._alternatives, events) if self._alternatives else events)
 
-    def _checked_bytes(self, pcm: Any) -> bytes:
+    def _whole_samples(self, pcm: Any) -> bytes:
         try:
             view = memoryview(pcm)
         except TypeError:
             raise AudioTypeError(WRONG_AUDIO) from None
         _check_samples(view)
-        if view.format == "h" and hasattr(pcm, "dtype"):
-            self._array_type, self._int16 = type(pcm), pcm.dtype
-        return view.tobytes()
+        data = self._odd_byte + view.tobytes()
+        self._odd_byte = data[len(data) & ~1 :]
+        return data[: len(data) & ~1]
 
     def feed(self, pcm: "bytes | bytearray | memoryview | NDArray[np.int16]") -> list[Event]:
         """Takes 16-bit samples, of any number. Bytes may end in the middle of a sample."""
-        # This runs many times a second for years, and a memoryview of an array costs as much as a quiet room's frame.
-        data: Any = pcm
-        if type(data) is self._array_type and data.dtype is self._int16 and data.ndim == 1:
-            data = data.tobytes()
-        elif type(data) is not bytes:
-            data = self._checked_bytes(data)
-        with self._lock:
-            if self._odd_byte or len(data) & 1:
-                data = self._odd_byte + data
-                self._odd_byte = data[len(data) & ~1 :]
-            events = (self._engine or self._open()).feed(data)
-            return self._gather(events) if events else []
+        with self._lock:  # This runs many times a second for years, so it does without the context manager.
+            engine = self._engine or self._open()
+            if self._odd_byte or (found := engine.start(pcm, 0)) is None:
+                found = engine.start(pcm := self._whole_samples(pcm), 0)
+            return self._gather(engine.events_in(pcm, found)) if found else []
 
     def flush(self) -> list[Event]:
         """Ends the stream, and with it an open command. The next audio starts a new stream, at time 0."""

@@ -31,5 +31,6 @@ builder.set_source(
     """,
     include_dirs=["csrc", str(HERE)],
     extra_compile_args=["-O2", "-fvisibility=hidden"],
+    define_macros=[("Py_LIMITED_API", "0x030B0000")],
     py_limited_api=True,
 )

@@ -3,9 +3,9 @@
 from typing import Any
 
 from ..errors import UsageError
-from ._core import ffi, lib
+from ._core import feed, ffi, lib
 
-__all__ = ["HOST_CPU", "Block", "ffi", "lib"]
+__all__ = ["HOST_CPU", "Block", "feed", "ffi", "lib"]
 
 HOST_CPU: int = lib.easr_host_cpu()
 

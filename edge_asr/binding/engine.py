@@ -1,6 +1,6 @@
 """One C engine, with its events as Python objects."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
@@ -8,14 +8,13 @@ from typing import Any, Literal
 from ..errors import UsageError
 from ..events import Answer, Command, Event, Meaning, Reason, Rejected, Wake, Word
 from .bundle import Bundle
-from .core import HOST_CPU, Block, ffi, lib
+from .core import HOST_CPU, Block, feed, ffi, lib
 from .slots import reader_of
 from .writing import Writing
 
 Mode = Literal["wake", "always", "push-to-talk"]
 MODES = {"wake": lib.EASR_MODE_WAKE, "always": lib.EASR_MODE_ALWAYS, "push-to-talk": lib.EASR_MODE_PUSH_TO_TALK}
 REASONS = {getattr(lib, f"EASR_REASON_{reason.name}"): reason for reason in Reason}
-_feed = lib.easr_host_feed
 
 
 @dataclass(frozen=True)
@@ -71,6 +70,8 @@ class Engine:
             status = lib.easr_engine_use_second_look(self.handle, self._looking.pointer, self._looking.size, look)
             assert status == lib.EASR_OK
         self.last = ffi.new("easr_event *")  # The event just given, as C has it.
+        feeder = ffi.new("easr_host_feeder *", (self.handle, self.last))
+        self.start = partial(feed, ffi.buffer(feeder)[:])  # See feed.h.
         self.writing = Writing(bundle)
         self._slots = reader_of(bundle, partial(_span, self.last))
         self._context: int = lib.EASR_ALL_INTENTS
@@ -131,17 +132,16 @@ class Engine:
         mask = masks[self._context * len(masks) // len(self.bundle.contexts) :]
         return [name for number, name in enumerate(intents) if mask[number // 8] >> number % 8 & 1]
 
-    def feed(self, samples: bytes | memoryview) -> Iterable[Event]:
-        """An odd last byte is left out. After each event, the engine waits until the next is asked for."""
-        if type(samples) is not bytes:
-            samples = bytes(samples)
-        found = _feed(self.handle, samples, len(samples), 0, self.last)
-        return self._events_from(samples, found) if found else ()
+    def feed(self, samples: bytes | memoryview) -> Iterator[Event]:
+        """Whole samples. After each event, the engine waits until the next is asked for."""
+        samples = bytes(samples)
+        return self.events_in(samples, self.start(samples, 0))
 
-    def _events_from(self, samples: bytes, found: int) -> Iterator[Event]:
+    def events_in(self, samples: object, found: int) -> Iterator[Event]:
+        """`found` is what `start` gave for them."""
         while found:
             yield self._event()
-            found = _feed(self.handle, samples, len(samples), found - 1, self.last)
+            found = self.start(samples, found - 1)
 
     def flush(self) -> Iterator[Event]:
         while lib.easr_engine_flush(self.handle, self.last):
