@@ -324,7 +324,6 @@ static void keep_within(easr_event *event, uint64_t end) {
 }
 
 bool easr_engine_flush(easr_engine *engine, easr_event *event) {
-    static const int16_t silence[EASR_WINDOW + 1] = {0};
     const uint32_t frames = EASR_FRAMES_PER_STEP * (engine->first_pass.scorer.network.look_ahead + 2 + EASR_BATCH);
     event->kind = EASR_EVENT_NONE;
     if (!engine->flushed_frames) {
@@ -335,7 +334,7 @@ bool easr_engine_flush(easr_engine *engine, easr_event *event) {
     }
     /* Silence pushes the last audio through the network's look-ahead. */
     for (; event->kind == EASR_EVENT_NONE && engine->flushed_frames < frames; engine->flushed_frames++)
-        feed_frame(engine, silence, easr_mfcc_needed(&engine->first_pass.hearing.mfcc), 0, event);
+        feed_frame(engine, NULL, easr_mfcc_needed(&engine->first_pass.hearing.mfcc), 0, event);
     if (event->kind == EASR_EVENT_NONE && engine->wake.holding) take_event(engine, true, event);
     if (event->kind == EASR_EVENT_NONE) take_event(engine, true, event);
     if (event->kind == EASR_EVENT_NONE) {

@@ -36,7 +36,10 @@ void easr_mfcc_init(easr_mfcc *mfcc, const easr_mfcc_tables *tables, const easr_
 }
 
 bool easr_mfcc_take(easr_mfcc *mfcc, const int16_t *pcm, size_t n_samples) {
-    if (n_samples) memcpy(mfcc->samples + mfcc->n_samples, pcm, n_samples * sizeof *pcm);
+    if (pcm)
+        memcpy(mfcc->samples + mfcc->n_samples, pcm, n_samples * sizeof *pcm);
+    else
+        memset(mfcc->samples + mfcc->n_samples, 0, n_samples * sizeof *pcm);
     mfcc->n_samples += n_samples;
     return !easr_mfcc_needed(mfcc);
 }

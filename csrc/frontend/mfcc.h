@@ -27,7 +27,7 @@ void easr_mfcc_init(easr_mfcc *mfcc, const easr_mfcc_tables *tables, const easr_
 /* The number of samples that completes the next frame. */
 static inline size_t easr_mfcc_needed(const easr_mfcc *mfcc) { return EASR_WINDOW + 1 - mfcc->n_samples; }
 
-/* Takes at most that many. True if the frame is whole, and must be finished. */
+/* Takes at most that many, which are zeros if `pcm` is NULL. True if the frame is whole, and must be finished. */
 bool easr_mfcc_take(easr_mfcc *mfcc, const int16_t *pcm, size_t n_samples);
 /* Writes its EASR_BANDS values of log2(power), unless `bands_q8` is NULL, and begins the next. */
 void easr_mfcc_finish(easr_mfcc *mfcc, int16_t *bands_q8);
