@@ -1,20 +1,21 @@
-"""Lists of 10 to 10,000 two-word names, said by flite's voices at 20 dB."""
+"""Lists of 10 to 10,000 two-word names, said by flite's voices at 20 dB; and one list in many sentences."""
 
 import json
 import random
 import subprocess
-import sys
-import time
 from argparse import Namespace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import soundfile
 
 from edge_asr import Recognizer
+from edge_asr.files import cache_folder
 from edge_asr.model.folder import DEFAULT_MODEL, find_model
 from edge_asr.model.loaded import Model
 
+from .interfaces import command_cost
 from .recordings import Pcm, as_pcm, with_noise
 from .speed import run_ours
 from .targets import Targets
@@ -37,13 +38,30 @@ def _say(text: str, number: int, recordings: Path, scratch: Path) -> Pcm:
     return as_pcm(with_noise(np.pad(soundfile.read(scratch / "said.wav")[0], 8000), recordings, text, SNR_DB))
 
 
-def _compile(config: Path, bundle: Path) -> tuple[float, float]:
-    """Seconds and MB. A small parent starts it, since a child's peak counts that of the process it was forked from."""
-    script = "import os, sys; print(os.wait4(os.spawnv(os.P_NOWAIT, sys.executable, sys.argv[1:]), 0)[2].ru_maxrss)"
-    command = [sys.executable, "-c", script, sys.executable, "-m", "edge_asr", "compile", "-c", config, "-o", bundle]
-    began = time.perf_counter()
-    peak_kb = int(subprocess.check_output(list(map(str, command)), stderr=subprocess.DEVNULL))
-    return time.perf_counter() - began, peak_kb * 1024 / 1e6
+def _compile(keys: dict[str, Any], bundle: Path) -> tuple[float, float]:
+    """CPU seconds and MB, with no pieces of an earlier compile."""
+    (cache_folder() / "pieces").unlink(missing_ok=True)
+    (config := bundle.with_suffix(".yaml")).write_text(json.dumps(keys))
+    return command_cost(["compile", "-c", str(config), "-o", str(bundle)])
+
+
+def _paid_once(names: list[str], bundle: Path) -> Targets:
+    words = list(dict.fromkeys(name.split()[0] for name in names[-200:]))
+    lists = {"name": names[:300], "area": words[-15:]}
+
+    def house(count: int) -> dict[str, Any]:
+        intents = {word: f"{word} [the] {{name}} [in [the] {{area}}]" for word in words[:count]}
+        return {"intents": intents, "lists": lists, "skip_words": ["please", "could you"]}
+
+    few, many = (_compile(house(count), bundle) for count in (4, 40))
+    skipping = _compile({"intents": {"call": "call {name}"}, "lists": lists, "skip_words": words[:50]}, bundle)
+    return [
+        ("seconds to compile 40 intents on 300 names", many[0], 4),
+        ("as a multiple of the time for 4", many[0] / few[0], 2),
+        ("MB for that", many[1], 200),
+        ("seconds to compile 300 names with 50 skip words", skipping[0], 4),
+        ("MB for that", skipping[1], 200),
+    ]
 
 
 def measure(options: Namespace, scratch: Path) -> Targets:
@@ -54,9 +72,8 @@ def measure(options: Namespace, scratch: Path) -> Targets:
         [_say(f"call {name}", n // 10, options.recordings, scratch) for n, name in enumerate(group)] for group in spoken
     ]
     for size in SIZES:
-        config, bundle = scratch / "names.yaml", scratch / f"{size}.easr"
-        config.write_text(json.dumps({"intents": {"call": "call {name}"}, "lists": {"name": names[:size]}}))
-        seconds, megabytes = _compile(config, bundle)
+        bundle = scratch / f"{size}.easr"
+        seconds, megabytes = _compile({"intents": {"call": "call {name}"}, "lists": {"name": names[:size]}}, bundle)
         recognizer = Recognizer.from_config(bundle)
         cost, heard = min(run_ours(recognizer, clips[0]) for _ in range(RUNS))
         right = np.mean([got == [{"name": name}] for got, name in zip(heard, listed, strict=True)])
@@ -73,4 +90,5 @@ def measure(options: Namespace, scratch: Path) -> Targets:
         ("seconds to compile 10,000 names", seconds, 20),
         ("MB for that", megabytes, 500),
         ("their CPU time, as a multiple of that of 10", costs[-1] / costs[0], 2),
+        *_paid_once(names, scratch / "shared.easr"),
     ]
