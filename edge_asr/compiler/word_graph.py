@@ -138,7 +138,7 @@ class WordGraph:
         if symbol == WILDCARD:
             return After.WILDCARD
         contested = symbol in self._around.contested if isinstance(symbol, str) else symbol.number % 2
-        contested = contested or _character(tags)
+        contested = contested or bool(_character(tags))
         return After.CONTESTED_WORD if contested and not any(map(self._reads, subset)) else After.WORD
 
     def _enter(

@@ -39,6 +39,16 @@ def _look_up(keys: Keys, values: NDArray[np.float32], wanted: Keys, default: flo
     return np.where(keys[places] == wanted, values[places], np.float32(default))
 
 
+def _longest_grams(tokens: NDArray[np.uint16]) -> Keys:
+    """Each token, with those before it in its word."""
+    keys, older, inside = tokens.astype(np.int64), tokens, np.ones(len(tokens), bool)
+    for age in range(1, ORDER):
+        older = np.roll(older, 1)
+        inside &= older != BOUNDARY
+        keys |= np.left_shift(older * inside, BITS * age, dtype=np.int64)
+    return keys
+
+
 class Guesser:
     def __init__(self, tokens: NDArray[np.uint16], sounds: NDArray[np.uint8]) -> None:
         """Words run backwards in `tokens`, since an ending says much about the rest, and BOUNDARY follows each.
@@ -50,16 +60,11 @@ class Guesser:
         for letter, row in enumerate(self._choices):
             own = 1 + np.flatnonzero(sounds[1:, 0] == letter)[:MOST_CHOICES]
             row[: len(own)] = own
-        keys, older = tokens.astype(np.int64), tokens.astype(np.int64)
-        inside = np.ones(len(tokens), bool)
-        for age in range(1, ORDER):
-            older = np.roll(older, 1)
-            inside &= older != BOUNDARY
-            keys |= (older * inside) << BITS * age
-        self._orders: list[_Order] = []
+        keys, self._orders = _longest_grams(tokens), list[_Order]()
         for count in range(ORDER, 0, -1):
             keys, counts = np.unique(_last(keys, count), return_counts=True)
-            contexts, firsts, kinds = np.unique(keys >> BITS, return_index=True, return_counts=True)
+            firsts = np.flatnonzero(np.diff(keys >> BITS, prepend=-1))
+            contexts, kinds = keys[firsts] >> BITS, np.diff(firsts, append=len(keys))
             totals = np.add.reduceat(counts, firsts)
             shares = ((counts - DISCOUNT) / np.repeat(totals, kinds)).astype(np.float32)
             self._orders.insert(0, _Order(keys, shares, contexts, (DISCOUNT * kinds / totals).astype(np.float32)))

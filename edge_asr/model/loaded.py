@@ -24,7 +24,7 @@ ENTRY = re.compile(r"(?m)^(\S+)[ \t]+(.*\S)")
 
 def read_dictionary(path: Path) -> dict[str, str]:
     """In CMUdict's layout: "word PHONES", then "word(2) PHONES" and so on."""
-    return dict(ENTRY.findall(path.read_text("utf-8")))
+    return {entry[1]: entry[2] for entry in ENTRY.finditer(path.read_text("utf-8"))}
 
 
 @contextmanager

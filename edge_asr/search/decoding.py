@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -39,12 +40,24 @@ class Hypothesis:
     cost: float
     graph_cost: float
     acoustic_cost: float
-    steps: list[Step] = field(default_factory=list)
+    read_steps: Callable[[], list[Step]] = field(default=list, repr=False, compare=False)
     phones: list[Segment] = field(default_factory=list)  # Where the graph marks their ends.
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        """Made when they are asked for, since that can take as long as the search."""
+        return self.read_steps()
 
     @property
     def text(self) -> str:
         return " ".join(word.text for word in self.words)
+
+
+def _steps(parts: dict[str, Array], seconds: float) -> list[Step]:
+    emitting = parts["input"] > 0
+    times = (np.arange(emitting.sum() + 1) * seconds).round(4).tolist()
+    columns = (parts[name][emitting].tolist() for name in ("input", "column", "acoustic", "stays"))
+    return list(map(Step, times, times[1:], *columns))
 
 
 def link_parts(graph: Graph, trellis: Trellis, exact: Callable[[Array, Array], Array]) -> dict[str, Array]:
@@ -111,11 +124,8 @@ class Decoding:
         return segments
 
     def _hypothesis(self, path: list[int]) -> Hypothesis:
-        parts = {name: values[path] for name, values in self.parts.items()}
-        emitting = parts["input"] > 0
-        times = (np.arange(emitting.sum() + 1) * self.step_seconds).round(4).tolist()
-        columns = (parts[name][emitting].tolist() for name in ("input", "column", "acoustic", "stays"))
-        steps = list(map(Step, times, times[1:], *columns))
+        places = np.array(path, np.intp)
+        parts = {name: values[places] for name, values in self.parts.items()}
         marks: dict[Kind, list[tuple[str, int]]] = {Kind.WORD: [], Kind.PHONE: []}
         tags, intent = [], None
         for place in np.flatnonzero(parts["output"]).tolist():
@@ -131,7 +141,9 @@ class Decoding:
         slots = fold_slots((tag, spans[word]) for tag, word in tags)
         graph, acoustic, n_words = (float(parts[name].sum()) for name in ("graph", "acoustic", "word"))
         cost = self.scales.total(graph, acoustic, n_words)
-        return Hypothesis(words, intent, slots, cost, graph, acoustic, steps, phones)
+        return Hypothesis(
+            words, intent, slots, cost, graph, acoustic, partial(_steps, parts, self.step_seconds), phones
+        )
 
     def nbest(self, count: int = 1, distinct: Distinct = "words") -> list[Hypothesis]:
         """The best first. There are no more than the lattice beam has kept."""
