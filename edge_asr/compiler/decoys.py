@@ -30,7 +30,8 @@ UNDONE, UNDONE_AT_THE_START = (
     0.0,
     -11.0,
 )  # "Unlock" for "lock". At the start, any sound explains the "un" nearly as well.
-OPPOSITE_VERB = -8.0  # For a sibling of a sentence's first word: "start" for "stop".
+OPPOSITE_VERB = -8.0  # "Start" for "stop".
+COMMONEST = 200  # So many words, such as "he" and "get", are said too carelessly to be held to what a verb is.
 # What wakes a device by mistake mostly begins as its name does, whatever the accent: "computing", "jerry".
 BEGINS_AS_A_NAME, SHARED_PHONES, UNLIKE_A_NAME = 0.0, 3, 7.0
 FOR_EACH_PHONE_MORE = -2.0  # Up to two either way. Fewer phones fit any sound more easily.
