@@ -26,10 +26,8 @@ LIKELIER_WORD, LONG_WORD = -3.0, 5  # A much commoner word, one sound away from 
 RANK_COST = 0.3  # For each factor of e by which a sound-alike is rarer than its word.
 SIBLINGS_EXCUSE = 0.2  # The share that counts of it: "in" for "on" is no mere accent.
 LISTED_ELSEWHERE, NEGATED, RUN_ON = 1.0, 2.0, -6.0
-UNDONE, UNDONE_AT_THE_START = (
-    0.0,
-    -11.0,
-)  # "Unlock" for "lock". At the start, any sound explains the "un" nearly as well.
+UNDONE = 0.0  # "Unlock" for "lock".
+UNDONE_VERB = -11.0  # Before a sentence, any sound explains the "un" nearly as well.
 OPPOSITE_VERB = -8.0  # "Start" for "stop".
 COMMONEST = 200  # So many words, such as "he" and "get", are said too carelessly to be held to what a verb is.
 # What wakes a device by mistake mostly begins as its name does, whatever the accent: "computing", "jerry".
@@ -72,6 +70,7 @@ class Places:
     waking: set[str]
     only_waking: set[str]
     opening: set[str]
+    verbs: set[str]  # The opening words that most likely say what is to be done.
     before_wildcard: set[str]
     by_start: dict[Phones, list[str]]  # The judged words, by their first two phones.
 
@@ -85,8 +84,9 @@ class Places:
         for word in sorted(judged):
             by_start[sentences.lexicon[word][0][:2]].append(word)
         opening = _next_words(commands) if commands else set()
+        verbs = opening.difference(sentences.lexicon.model.common_words[:COMMONEST])
         before = _before_wildcards(commands) if commands and WILDCARD in commands.words else set()
-        return cls(judged, waking, only_waking, opening, before, by_start)
+        return cls(judged, waking, only_waking, opening, verbs, before, by_start)
 
 
 def _in_its_place(word: str, lexicon: Lexicon, places: Places) -> Iterator[tuple[Phones, float]]:
@@ -94,7 +94,7 @@ def _in_its_place(word: str, lexicon: Lexicon, places: Places) -> Iterator[tuple
     if word in places.waking:
         yield from ((phone_set.of_sounds(part), 0.0) for part in rivals.parts(phone_set.sounds(own)))
     undone = (lexicon.usual(other) for other in rivals.undoing(word) if other in lexicon.model.dictionary)
-    yield from ((other, UNDONE_AT_THE_START if word in places.opening else UNDONE) for other in undone)
+    yield from ((other, UNDONE_VERB if word in places.verbs else UNDONE) for other in undone)
     if word in places.opening:
         yield from ((phone_set.of_sounds(negation) + own, NEGATED) for negation in rivals.NEGATIONS)
     if word in places.before_wildcard:  # "Place an order" is not "play" and then some speech.
@@ -114,7 +114,7 @@ def _excuse(own: Iterable[Phones], other: Phones, lexicon: Lexicon) -> float:
 def _siblings(word: str, lexicon: Lexicon, places: Places) -> list[tuple[Phones, float]]:
     """Those that sound most like it first, since the phone loop catches the others."""
     model, own = lexicon.model, set(lexicon[word][0])
-    verb = OPPOSITE_VERB * (word in places.opening)
+    verb = OPPOSITE_VERB * (word in places.verbs)
     priors = {other: verb + prior for other, prior in model.siblings.of(word).items()}
     priors |= model.language.rivals.siblings(word)
     found = [(lexicon.usual(other), prior) for other, prior in priors.items() if other in model.dictionary]
