@@ -47,15 +47,12 @@ def pushed(phones: Acceptor) -> Acceptor:
         for arcs in phones.arcs
     ]
     inside_words = {target for targets in inner for target in targets} - {phones.start, *phones.finals}
-    ahead = np.zeros(phones.n_states, np.int32)
-    for state in TopologicalSorter({state: inner[state] for state in inside_words}).static_order():
-        costs = [
-            cost + label.cost + int(ahead[target]) * (target in inner[state])
-            for label, cost, target in phones.arcs[state]
-        ]
-        if state in inside_words:
-            least = min(costs)
-            ahead[state] = least - round(NAT * math.log(sum(math.exp((least - cost) / NAT) for cost in costs)))
-    graph = with_costs_on_arcs(phones)
-    graph.rows["cost"] += ahead[graph.rows["target"]] - ahead[graph.rows["source"]]
+    ahead, order = [0] * phones.n_states, TopologicalSorter({state: inner[state] for state in inside_words})
+    for state in filter(inside_words.__contains__, order.static_order()):
+        costs = [cost + label.cost + ahead[to] * (to in inner[state]) for label, cost, to in phones.arcs[state]]
+        ahead[state] = least = min(costs)
+        if len(costs) > 1:
+            ahead[state] -= round(NAT * math.log(sum(math.exp((least - cost) / NAT) for cost in costs)))
+    graph, moved = with_costs_on_arcs(phones), np.array(ahead, np.int32)
+    graph.rows["cost"] += moved[graph.rows["target"]] - moved[graph.rows["source"]]
     return graph
