@@ -3,6 +3,8 @@
 import re
 import subprocess
 from argparse import Namespace
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +16,7 @@ from edge_asr.files import shipped_model
 from edge_asr.model.frontend import RATE, STEP_SECONDS
 from tests.targets import ARM, command
 
-from .recordings import Pcm, Recordings, as_pcm, levelled, trimmed, with_noise
+from .recordings import Pcm, Recordings, as_pcm, levelled, noisy_orders, trimmed, with_noise
 from .stages import write_bundle, write_inputs
 from .targets import Targets
 
@@ -52,6 +54,18 @@ def _count(scratch: Path, name: str, bundle: str, audio: str, *how: object) -> C
     return Count((total - start) / 1e6, worst / 1e6, looked * STEP_SECONDS)
 
 
+def _looking(folder: Path, scratch: Path) -> Targets:
+    """With the search and the judging that follow it, on two orders."""
+    np.concatenate([pcm for _, pcm in islice(noisy_orders(folder), 2)]).tofile(scratch / "two.raw")
+    targets = Targets()
+    for name, limit in LOOKING_MILLIONS.items():
+        count = partial(_count, scratch, name, "orders.easr", "two.raw", "awake")
+        alone, both = count(), count(shipped_model("en-us") / SECOND_LOOK)
+        looking = (both.millions - alone.millions) / both.seconds_looked_at
+        targets += [(f"millions for a second of the second look on {name}", looking, limit)]
+    return targets
+
+
 def _busy_scene(folder: Path) -> Pcm:
     """All that makes for a long call: waking from sleep, wake phrases, two orders in one breath, and other talk."""
     recordings = Recordings(folder, 40)
@@ -84,8 +98,4 @@ def measure(options: Namespace, scratch: Path) -> Targets:
     alone = {name: _count(scratch, name, "orders.easr", "orders.raw", "awake").millions for name in CPUS}
     targets: Targets = [(f"millions on {name}", alone[name] / seconds, limit) for name, limit in MILLIONS.items()]
     targets += [("Cortex-M55, as a share of Cortex-M7's", alone["Cortex-M55"] / alone["Cortex-M7"], 0.33)]
-    for name, limit in LOOKING_MILLIONS.items():
-        both = _count(scratch, name, "orders.easr", "orders.raw", "awake", shipped_model("en-us") / SECOND_LOOK)
-        looking = (both.millions - alone[name]) / both.seconds_looked_at
-        targets += [(f"millions for a second of the second look on {name}", looking, limit)]
-    return targets + _worst_calls(options.recordings, scratch)
+    return targets + _looking(options.recordings, scratch) + _worst_calls(options.recordings, scratch)

@@ -1,5 +1,6 @@
 /* Feeds the engine 10 ms at a time, for counting instructions. usage: listen BUNDLE RAW_AUDIO HOW [SECOND_LOOK]
- * HOW is "default", or "awake" for no silence detector, no limit on a call's work, and the least sensitivity. */
+ * HOW is "default", or "awake" for no silence detector and no limit on effort. A second look is taken at every command.
+ */
 #include "support.h"
 
 /* The plugin knows it by name. */
@@ -16,11 +17,11 @@ int main(int count, char **arguments) {
     bool awake = !strcmp(arguments[3], "awake");
     if (awake) config.skip_silence = false, config.max_effort = 0;
     easr_engine *engine = new_engine(&bundle, &config);
-    if (awake) easr_engine_set_sensitivity(engine, 0);
     if (count == 5) {
         bytes = read_file(arguments[4], &size);
         CHECK(easr_second_look_open(&look, bytes, size) == EASR_OK);
         use_second_look(engine, &bundle, &look);
+        ((easr_look_settings *)easr_bundle_section(&bundle, EASR_SECTION_SECOND_LOOK).bytes)->command.sure = UINT32_MAX;
     }
     FILE *audio = fopen(arguments[2], "rb");
     static int16_t pcm[50 * EASR_SAMPLE_RATE / 100];

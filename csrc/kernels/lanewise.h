@@ -207,8 +207,11 @@ static void behind_best(const int32_t *restrict scores_q12, size_t count, int32_
 
 static void narrow(const int32_t *restrict sums_q10, int32_t skip_q10, int32_t offset_q10, int8_t *restrict bytes,
                    size_t count) {
-    for (size_t i = 0; i < count; i++)
-        bytes[i] = (int8_t)easr_clamp((sums_q10[i] + bytes[i] * skip_q10 + offset_q10) >> 10, -128, 127);
+    if (skip_q10)
+        for (size_t i = 0; i < count; i++)
+            bytes[i] = (int8_t)easr_clamp((sums_q10[i] + bytes[i] * skip_q10 + offset_q10) >> 10, -128, 127);
+    else /* As the wide layers have it. */
+        for (size_t i = 0; i < count; i++) bytes[i] = (int8_t)easr_clamp((sums_q10[i] + offset_q10) >> 10, -128, 127);
 }
 #endif
 

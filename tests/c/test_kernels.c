@@ -25,7 +25,7 @@ static void check_multiply(const easr_kernels *kernels, uint32_t rows, uint32_t 
 static void check_rescale_and_narrow(const easr_kernels *kernels) {
     enum { ROWS = 48, COUNT = EASR_BATCH * ROWS };
     int32_t sums[COUNT], before[COUNT], biases[COUNT], scales[COUNT], floor = random_bits() & 1 ? 0 : -(1 << 23);
-    int32_t skip = random_between(0, 1 << 16) >> random_between(0, 16), offset = random_between(-(1 << 17), 1 << 17);
+    int32_t skip = random_between(0, 1 << 16) >> random_between(0, 20), offset = random_between(-(1 << 17), 1 << 17);
     int8_t bytes[COUNT], skipped[COUNT];
     for (int i = 0; i < COUNT; i++) {
         sums[i] = before[i] = random_between(-(1 << 23), 1 << 23) >> random_between(0, 20);
