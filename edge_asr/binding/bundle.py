@@ -32,6 +32,8 @@ SEARCH_FIELDS = {
 }
 COST_HEADER_BYTES = 24
 
+_mapped_looks: list[mmap.mmap] = []
+
 
 class Bundle:
     """Any number of recognisers may share one. The memory is released with the last reference."""
@@ -192,5 +194,12 @@ def _second_look(path: Path, _written: int) -> tuple[Any, Any]:
     handle, memory = ffi.new("easr_second_look *"), ffi.from_buffer(mapped)
     if lib.easr_second_look_open(handle, memory, len(memory)):
         raise ModelError(f"{path} is damaged, or of a newer version; install it again, or set `second_look: false`")
-    mapped.madvise(mmap.MADV_DONTNEED)  # Checking read all of it, and it may not be needed for hours.
+    _mapped_looks.append(mapped)
+    rest_second_looks()  # Checking read all of it.
     return handle, memory
+
+
+def rest_second_looks() -> None:
+    """They may not be needed for hours. Their pages come back from the system's cache as they are read."""
+    for mapped in _mapped_looks:
+        mapped.madvise(mmap.MADV_DONTNEED)

@@ -9,6 +9,9 @@ from contextlib import aclosing
 from pathlib import Path
 from typing import Any
 
+from ..audio.microphone import Block
+from ..binding import RATE
+from ..binding.bundle import rest_second_looks
 from ..errors import ActionError, EdgeAsrError, UsageError, described
 from ..events import Message, without_secrets
 from . import loading, sources
@@ -25,6 +28,7 @@ from .systemd import Notifier
 from .text_to_speech import Speech
 
 SETTLING_SECONDS = 60
+QUIET_BLOCK_SECONDS = 0.2  # Only a quiet room's audio comes in longer blocks.
 MOST_UNREAD_BLOCKS = 500
 COUNTERS = ("wake", "command", "rejected", "confirm", "cancelled", "actions_done", "actions_failed", "reloads")
 
@@ -47,6 +51,7 @@ class Daemon:
         self._capturing: set[asyncio.subprocess.Process] = set()
         self._readers: set[asyncio.Queue[bytes]] = set()  # Of the live audio.
         self._started, self._changing = asyncio.Event(), asyncio.Lock()
+        self._quiet = False
         self._shown: tuple[object, ...] = ()
         self._started_at = self._heard_until = time.monotonic()
         if self.saved.get("muted") and not recording:
@@ -95,12 +100,18 @@ class Daemon:
                     self._faults.lost(item.problem)
                 else:
                     self._faults.heard(item.pcm)
-                    self._heard_until = item.ended_at
+                    self._note_pace(item)
                     self._hear(self.playback.heard(item.pcm, item.ended_at))
                 self.show_state()
                 self.services.progress()
                 if self.loaded.settings.microphone != microphone and not self._recording:
                     return
+
+    def _note_pace(self, block: Block) -> None:
+        was_quiet, self._quiet = self._quiet, len(block.pcm) / 2 / RATE > QUIET_BLOCK_SECONDS
+        self._heard_until = block.ended_at
+        if self._quiet and not was_quiet:
+            rest_second_looks()
 
     def _hear(self, pcm: bytes) -> None:
         if not pcm:

@@ -2,12 +2,15 @@
 
 import json
 import os
+import re
 import signal
 import time
 from pathlib import Path
 
 import numpy as np
 import pytest
+
+from edge_asr.binding.bundle import SECOND_LOOK
 
 from ..audio.virtual import NAME, needs_alsa
 from ..support import COMMANDS, HOME, LIGHT_OFF, LIGHT_ON, WOKEN, gist, scene
@@ -132,3 +135,15 @@ def test_a_pages_speech_lasts_its_seconds_although_quiet_audio_comes_late(listen
         received(page, "reply")
         wait_until(lambda: daemon.health()["state"] != "speaking")
     assert daemon.health()["audio_seconds"] - gathered > 1.05
+
+
+def test_the_second_looks_pages_are_given_back_in_a_quiet_room(briskly, microphone):
+    def resident_kb():
+        return int(
+            re.search(rf"(?s){SECOND_LOOK}.*?Rss: *(\d+)", Path(f"/proc/{daemon.process.pid}/smaps").read_text())[1]
+        )
+
+    daemon = briskly(COMMANDS + "sensitivity: 0.01")
+    microphone.play(scene(1, "light_on", 2, hiss=3000))
+    wait_until(lambda: resident_kb() > 1000)
+    wait_until(lambda: not resident_kb())
