@@ -48,7 +48,14 @@ def test_a_pronunciation_is_phones_or_what_it_sounds_like(given, phones):
 
 @pytest.mark.parametrize(
     ("word", "phones"),
-    [("calm", "K AA L M"), ("pasta", "P AE S T AH"), ("bath", "B AA TH"), ("i'd", "AY W UH D"), ("um", "ER M")],
+    [
+        ("calm", "K AA L M"),
+        ("pasta", "P AE S T AH"),
+        ("bath", "B AA TH"),
+        ("i'd", "AY W UH D"),
+        ("um", "ER M"),
+        ("coffees", "K AO F IY S"),
+    ],
 )
 def test_other_accents_have_their_pronunciations(word, phones):
     assert phone_ids(phones) in lexicon()[word]
@@ -85,6 +92,10 @@ def test_an_opposite_counts_most_as_the_first_word_also_if_it_is_listed(word, op
 def test_a_word_that_begins_as_a_wake_word_does_is_its_likeliest_rival():
     priors = priors_of("jeremy", "wake: hey jeremy")
     assert priors["JH EH R IY"] == min(priors.values()) < max(priors.values())
+
+
+def test_a_wake_word_that_is_only_slurred_is_no_part_of_it():
+    assert "M IH R" not in priors_of("mirror", "wake: smart mirror")
 
 
 def test_a_wildcards_neighbour_has_no_rival_in_its_own_past_tense():

@@ -71,8 +71,9 @@ def undoing(word: str) -> list[str]:
 
 
 def _slurred(sounds: Sounds) -> Sounds:
-    """A last T or D after a consonant is often not said: "roast coffee", "old man"."""
-    dropped = len(sounds) > 2 and sounds[-1] in ("T", "D") and not _is_vowel(sounds[-2])
+    """A last T or D after a consonant is often not said: "roast coffee", "old man". Nor is the end of "mirror"."""
+    after_a_consonant = len(sounds) > 2 and not _is_vowel(sounds[-2])
+    dropped = after_a_consonant and (sounds[-1] in ("T", "D") or sounds[-2:] == ("R", "ER"))
     return sounds[:-1] if dropped else sounds
 
 

@@ -18,6 +18,7 @@ ACCENTS = (
     (r"alm", r"\bAA M\b", "AO L M"),
     (r"^(?!.*(o|[wu]a|a[lrhuw])).*a.+[aeiou]s?$", r"\bAA\b", "AE"),  # Pasta and salami, outside the United States.
     (r"a(ff|ft|lf|ugh|th|ss|st|sk|nce|nch|nt)", r"\bAE (F|TH|S|N S|N CH|N T)\b", r"AA \1"),  # Bath, in England.
+    (r"^.{4,}[aeiouy]s$", r"\b([AEIOU].) Z$", r"\1 S"),  # A last Z loses its voice. But "eyes" is not "ice".
     (r"^thirty$", r"ER D", "ER T"),  # Or a clear T would make it thirteen.
     (r"^(i|we|you)'d$", r" D$", " W UH D"),  # Contractions, said in full.
     (r"^(i|we|you)'ll$", r" L$", " W IH L"),
@@ -42,9 +43,10 @@ def inflected(word: str, known: Callable[[str], list[str]]) -> list[str]:
     """The possessive or the plural of a word that is `known`. A short word with an s is more often a name."""
     stems = (re.sub(ending, stem, word) for ending, stem in ENDINGS if re.search(ending, word))
     found = [phones.split() for phones in next(filter(None, map(known, stems)), [])]
-    return [
+    forms = [
         " ".join([*stem, "IH Z" if stem[-1] in HISSING else "S" if stem[-1] in UNVOICED else "Z"]) for stem in found
     ]
+    return list(dict.fromkeys([*forms, *(variant for form in forms for variant in accents(word, form))]))
 
 
 def letters(word: str) -> Words:
