@@ -97,11 +97,14 @@ class Recognizer:
 
     def feed(self, pcm: "bytes | bytearray | memoryview | NDArray[np.int16]") -> list[Event]:
         """Takes 16-bit samples, of any number. Bytes may end in the middle of a sample."""
-        with self._lock:  # This runs many times a second for years, so it does without the context manager.
+        self._lock.acquire()  # This runs many times a second for years, and a `with` costs as much as all else here.
+        try:
             engine = self._engine or self._open()
             if self._odd_byte or (found := engine.start(pcm, 0)) is None:
                 found = engine.start(pcm := self._whole_samples(pcm), 0)
             return self._gather(engine.events_in(pcm, found)) if found else []
+        finally:
+            self._lock.release()
 
     def flush(self) -> list[Event]:
         """Ends the stream, and with it an open command. The next audio starts a new stream, at time 0."""

@@ -3,9 +3,9 @@
 from typing import Any
 
 from ..errors import UsageError
-from ._core import feed, ffi, lib
+from ._core import bound_feed, ffi, lib
 
-__all__ = ["HOST_CPU", "Block", "feed", "ffi", "lib"]
+__all__ = ["HOST_CPU", "Block", "bound_feed", "ffi", "lib"]
 
 HOST_CPU: int = lib.easr_host_cpu()
 

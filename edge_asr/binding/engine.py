@@ -8,7 +8,7 @@ from typing import Any, Literal
 from ..errors import UsageError
 from ..events import Answer, Command, Event, Meaning, Reason, Rejected, Wake, Word
 from .bundle import Bundle
-from .core import HOST_CPU, Block, feed, ffi, lib
+from .core import HOST_CPU, Block, bound_feed, ffi, lib
 from .slots import reader_of
 from .writing import Writing
 
@@ -71,7 +71,7 @@ class Engine:
             assert status == lib.EASR_OK
         self.last = ffi.new("easr_event *")  # The event just given, as C has it.
         feeder = ffi.new("easr_host_feeder *", (self.handle, self.last))
-        self.start = partial(feed, ffi.buffer(feeder)[:])  # See feed.h.
+        self.start = bound_feed(ffi.buffer(feeder)[:])  # See feed.h.
         self.writing = Writing(bundle)
         self._slots = reader_of(bundle, partial(_span, self.last))
         self._context: int = lib.EASR_ALL_INTENTS

@@ -12,21 +12,21 @@ static bool is_plain(PyObject *audio, const Py_buffer *view) {
     return samples && (uintptr_t)view->buf % sizeof(int16_t) == 0;
 }
 
-/* feed(feeder's bytes, audio, first sample) gives 0 if there is no event, and else 1 more than the sample to go on
+/* feed(audio, first sample) gives 0 if there is no event, and else 1 more than the sample to go on
  * from. It gives None, and takes nothing, unless the audio is whole samples in a row: bytes, or one dimension of int16.
  */
-static PyObject *feed(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
+static PyObject *feed(PyObject *feeder_bytes, PyObject *const *arguments, Py_ssize_t count) {
     Py_buffer view;
-    if (count != 3) return PyErr_Format(PyExc_TypeError, "feed takes three arguments");
-    const easr_host_feeder *feeder = (const easr_host_feeder *)PyBytes_AsString(arguments[0]);
-    size_t at = PyLong_AsSize_t(arguments[2]);
+    if (count != 2) return PyErr_Format(PyExc_TypeError, "feed takes two arguments");
+    const easr_host_feeder *feeder = (const easr_host_feeder *)PyBytes_AsString(feeder_bytes);
+    size_t at = PyLong_AsSize_t(arguments[1]);
     if (!feeder || at == (size_t)-1) return NULL;
-    if (PyObject_GetBuffer(arguments[1], &view, PyBUF_ND | PyBUF_FORMAT)) {
+    if (PyObject_GetBuffer(arguments[0], &view, PyBUF_ND | PyBUF_FORMAT)) {
         PyErr_Clear();
         Py_RETURN_NONE;
     }
     size_t n_samples = (size_t)view.len / sizeof(int16_t);
-    bool plain = is_plain(arguments[1], &view) && at <= n_samples;
+    bool plain = is_plain(arguments[0], &view) && at <= n_samples;
     if (plain) {
         PyThreadState *thread = PyEval_SaveThread();
         at += easr_engine_feed(feeder->engine, (const int16_t *)view.buf + at, n_samples - at, feeder->event);
@@ -37,11 +37,16 @@ static PyObject *feed(PyObject *module, PyObject *const *arguments, Py_ssize_t c
     return PyLong_FromSize_t(feeder->event->kind == EASR_EVENT_NONE ? 0 : at + 1);
 }
 
+static PyObject *bound_feed(PyObject *module, PyObject *feeder_bytes) {
+    static PyMethodDef definition = {"feed", (PyCFunction)(void (*)(void))feed, METH_FASTCALL, NULL};
+    return PyCFunction_NewEx(&definition, feeder_bytes, NULL);
+}
+
 /* cffi has no way to add a function to its module, so its own entry point, which follows, gets another name. */
 PyMODINIT_FUNC made_by_cffi(void);
 
 PyMODINIT_FUNC PyInit__core(void) {
-    static PyMethodDef functions[] = {{"feed", (PyCFunction)(void (*)(void))feed, METH_FASTCALL, NULL}, {NULL}};
+    static PyMethodDef functions[] = {{"bound_feed", bound_feed, METH_O, NULL}, {NULL}};
     PyObject *module = made_by_cffi();
     if (module && PyModule_AddFunctions(module, functions)) Py_CLEAR(module);
     return module;
