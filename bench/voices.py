@@ -37,7 +37,7 @@ def spoken(voice: str, text: str, tempo: float = 1, pitch: float = 1) -> NDArray
         audio, rate = np.concatenate([chunk.audio_float_array for chunk in chunks]), _piper(voice).config.sample_rate
     else:
         with tempfile.NamedTemporaryFile(suffix=".wav") as file:
-            stretch = f"duration_stretch={tempo}"
+            stretch, text = f"duration_stretch={tempo}", text.replace("latte", "lattay")  # Or it says "lat".
             subprocess.run(["flite", "-voice", voice, "--setf", stretch, "-t", text, "-o", file.name], check=True)
             audio, rate = soundfile.read(file.name)
     return np.asarray(0.5 * soxr.resample(audio, rate * pitch, RATE), float)
