@@ -82,6 +82,7 @@ def _worst_calls(folder: Path, scratch: Path) -> Targets:
     _busy_scene(folder).tofile(scratch / "busy.raw")
     orders = (folder / "orders.yaml").read_text() + "\nwake: [alexa, computer, jarvis]\nmodel: "
     configs = {"en-us": orders + "en-us", "en-us-small": orders + "en-us-small", "small-home": SMALL_HOME}
+    configs["code"] = "{model: en-us-small, intents: {code: '{c}'}, lists: {c: {code: alphanumeric, length: 6}}}"
     worst = {
         name: _count(scratch, "Cortex-M7", write_bundle(config, scratch / name).name, "busy.raw", "default").worst_call
         for name, config in configs.items()

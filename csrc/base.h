@@ -36,13 +36,17 @@ static inline int easr_bit_length(uint64_t value) {
 #endif
 }
 
-/* Effort is counted in what are about the instructions of a Cortex-M7, and alike on every CPU. A piece of work begins
- * if any is left, and is then finished. */
-#define EASR_ANY_EFFORT INT32_MAX
+/* Effort is counted in what are about the instructions of a Cortex-M7, and alike on every CPU. */
+typedef struct {
+    uint32_t most, spent; /* A `most` of 0 is no limit. */
+} easr_effort;
 
-static inline bool easr_spend(int32_t *effort, int32_t piece) {
-    if (*effort <= 0) return false;
-    if (*effort != EASR_ANY_EFFORT) *effort -= piece;
+/* Whether a piece of work may begin, though it might take `risk` more. The first always may, so that something gets
+ * done. */
+static inline bool easr_spend(easr_effort *effort, uint32_t piece, uint32_t risk) {
+    if (!effort->most) return true;
+    if (effort->spent && effort->spent + piece + risk > effort->most) return false;
+    effort->spent += piece;
     return true;
 }
 

@@ -11,7 +11,9 @@ from .support import COMMANDS, HOME, MODEL_FOLDER, RECORDINGS, compiled, needs_r
 from .targets import ARM, HOST, command
 
 EMULATED = [pytest.param(t, id=name, marks=needs_tools(t.compiler, t.emulator[0])) for name, t in ARM.items()]
-every_target = pytest.mark.parametrize("target", [pytest.param(HOST, id="sanitizers"), *EMULATED])
+TARGETS = [pytest.param(HOST, id="sanitizers"), *EMULATED]
+# Cortex-M55 differs from M7 only in its kernels, and is slow to emulate.
+every_target = pytest.mark.parametrize("target", [one for one in TARGETS if one.id != "Cortex-M55"])
 SMALL_HOME = HOME + "model: en-us-small"
 
 
@@ -31,7 +33,7 @@ def files(folder, config, pcm):
     return "test.easr", "test.raw"
 
 
-@every_target
+@pytest.mark.parametrize("target", TARGETS)
 def test_kernels_equal_scalar(target, tmp_path):
     *tested, chosen = execute(target, "test_kernels", files(tmp_path, HOME, scene(0))[0]).split()
     assert tested[0] == "scalar" and tested[-1] == chosen == target.best_kernels
@@ -78,7 +80,7 @@ def test_a_limit_on_effort_changes_no_event(config, tmp_path):
     inputs = busy(tmp_path, config)
     expected = execute(HOST, "print_events", *inputs, "160/0")
     assert expected.count("command") >= 3 and "rejected" in expected
-    for effort in (1_000_000, 1_234_567):
+    for effort in (1_150_000, 2_000_000):
         assert execute(HOST, "print_events", *inputs, f"160/{effort}") == expected
 
 

@@ -96,8 +96,7 @@ int main(int count, char **arguments) {
                      easr_network_last(&hearing->gate, easr_network_hidden(&hearing->gate, features[i])));
     TIME(
         "network and costs", easr_engine_reset(engine); live->rewind(live, 0); for (size_t i = 0; i < steps; i++) {
-            if (i % EASR_BATCH == 0)
-                easr_scorer_run(&parts->scorer, features[i], (uint32_t)i, 0, &(int32_t){EASR_ANY_EFFORT});
+            if (i % EASR_BATCH == 0) easr_scorer_run(&parts->scorer, features[i], (uint32_t)i, 0, &(easr_effort){0});
             live->next(live, NULL);
         });
     TIME("kernel", for (size_t i = 0; i < steps; i += EASR_BATCH) multiply_all(&parts->scorer.network));

@@ -29,7 +29,7 @@ struct easr_acoustic {
     /* Makes `step` the next one. False if the model does not remember it. */
     bool (*rewind)(easr_acoustic *model, uint32_t step);
     easr_step_summary summary; /* Of the step last given. Only the engine reads it. */
-    int32_t effort;            /* What `next` takes on average, as easr_spend counts it. Likewise. */
+    uint32_t effort;           /* What `next` takes on average, as easr_spend counts it. Likewise. */
 };
 
 /* A model that scores only the stretch that it is asked for, once all of that has been heard. */

@@ -114,13 +114,13 @@ static const int32_t *apply(easr_network *network, const easr_layer *layer, cons
     return network->sums;
 }
 
-const int8_t *easr_network_advance(easr_network *network, const int8_t *inputs, int32_t *effort) {
+const int8_t *easr_network_advance(easr_network *network, const int8_t *inputs, easr_effort *effort) {
     for (uint32_t i = network->next_layer;; i++) {
         const easr_layer *layer = &network->layers[i];
         const easr_layer_header *header = layer->header;
         bool last = i + 1 == network->n_layers;
         network->next_layer = last ? 0 : i;
-        if (!last && !easr_spend(effort, easr_layer_effort(layer))) return NULL;
+        if (!last && !easr_spend(effort, easr_layer_effort(layer), 0)) return NULL;
         const int8_t *gathered = with_past(layer, i ? network->activations[~i & 1] : inputs, network->gathered);
         if (last) return gathered;
         /* The outputs go where those of two layers back still are. */
@@ -130,7 +130,7 @@ const int8_t *easr_network_advance(easr_network *network, const int8_t *inputs, 
 }
 
 const int8_t *easr_network_hidden(easr_network *network, const int8_t *inputs) {
-    return easr_network_advance(network, inputs, &(int32_t){EASR_ANY_EFFORT});
+    return easr_network_advance(network, inputs, &(easr_effort){0});
 }
 
 const int32_t *easr_network_last(easr_network *network, const int8_t *hidden) {

@@ -49,14 +49,14 @@ static inline uint32_t easr_network_last_columns(const easr_network *network) {
     return network->layers[network->n_layers - 1].matrix.columns;
 }
 
-static inline int32_t easr_layer_effort(const easr_layer *layer) {
-    return (int32_t)(EASR_BATCH * layer->matrix.rows * (layer->matrix.columns + 32));
+static inline uint32_t easr_layer_effort(const easr_layer *layer) {
+    return EASR_BATCH * layer->matrix.rows * (layer->matrix.columns + 32);
 }
 
 /* Takes the inputs of EASR_BATCH steps through all layers but the last, and returns the last one's inputs. */
 const int8_t *easr_network_hidden(easr_network *network, const int8_t *inputs);
 /* The same, while there is effort left. If it returns NULL, call it again with the same inputs. */
-const int8_t *easr_network_advance(easr_network *network, const int8_t *inputs, int32_t *effort);
+const int8_t *easr_network_advance(easr_network *network, const int8_t *inputs, easr_effort *effort);
 /* The last layer's rows for each step, not narrowed. They describe the input of `look_ahead` steps before. */
 const int32_t *easr_network_last(easr_network *network, const int8_t *hidden);
 

@@ -13,7 +13,7 @@ void easr_scorer_layout(easr_scorer *scorer, easr_arena *arena, easr_span networ
     easr_network_layout(&scorer->network, arena, network, kernels);
     scorer->header = header;
     scorer->effort = easr_layer_effort(&scorer->network.layers[scorer->network.n_layers - 1]) / EASR_BATCH +
-                     UNIT_EFFORT * (int32_t)header->n_units;
+                     UNIT_EFFORT * header->n_units;
     scorer->past = easr_arena_take(arena, past_steps * past_width(scorer));
     scorer->past_steps = past_steps;
 }
@@ -25,7 +25,7 @@ void easr_scorer_reset(easr_scorer *scorer) {
 }
 
 bool easr_scorer_run(easr_scorer *scorer, const int8_t *features, uint32_t first_step, uint32_t unready,
-                     int32_t *effort) {
+                     easr_effort *effort) {
     const int8_t *hidden = easr_network_advance(&scorer->network, features, effort);
     if (!hidden) return false;
     if (unready || first_step != scorer->end) scorer->n_known = 0;

@@ -8,7 +8,7 @@
 typedef struct {
     easr_network network;
     const easr_cost_header *header;
-    int32_t effort; /* For the costs of one step, once the other layers have run. */
+    uint32_t effort; /* For the costs of one step, once the other layers have run. */
     /* A ring of the last layer's inputs, which are far smaller than the costs that follow from them. */
     int8_t *past;
     uint32_t past_steps;
@@ -26,7 +26,7 @@ void easr_scorer_reset(easr_scorer *scorer);
  * come from before the network's look-ahead had filled, and are left out. False if the effort ran out: call it
  * again with the same arguments. */
 bool easr_scorer_run(easr_scorer *scorer, const int8_t *features, uint32_t first_step, uint32_t unready,
-                     int32_t *effort);
+                     easr_effort *effort);
 
 static inline bool easr_scorer_knows(const easr_scorer *scorer, uint32_t step) {
     return scorer->end - step - 1 < scorer->n_known;

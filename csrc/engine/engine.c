@@ -6,12 +6,13 @@
 #define FEWEST_TOKENS 8
 #define FEWEST_RECORDS 64
 #define SHARED_STEPS 2
-#define SAME_BREATH 18 /* Steps from a result to the start of the next command. */
-#define LAST_ROOM 6    /* Steps of the queue that are kept for the network and the wake phrases. */
+#define SAME_BREATH 18    /* Steps from a result to the start of the next command. */
+#define LAST_ROOM 6       /* Steps of the queue that are kept for the network and the wake phrases. */
+#define CASE_EFFORT 20000 /* Reading the best sentence, after each step. */
 #define NEVER UINT64_MAX
 
 #if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
-#define USUAL_EFFORT 1000000 /* Nearly twice what en-us needs to keep up. */
+#define USUAL_EFFORT 1150000 /* About twice what en-us needs to keep up. */
 #else
 #define USUAL_EFFORT 0
 #endif
@@ -19,16 +20,16 @@
 static bool has(const easr_bundle *bundle, easr_names names) { return easr_bundle_count(bundle, names) > 0; }
 
 /* Each token that goes on leads to three or so. The search of a second look is twice as wide, and has a large machine.
- * Paths share most of their words, unless sentences are long. */
+ * Paths share most of their words, unless the search is wide or sentences are long. */
 easr_config easr_config_default(const easr_bundle *bundle) {
     const easr_settings *settings = easr_bundle_settings(bundle);
     uint32_t active = settings->command_search.max_active, tokens = USUAL_TOKENS;
     if (!easr_bundle_section(bundle, EASR_SECTION_SECOND_LOOK).size && active < USUAL_TOKENS / 4)
         tokens = (uint32_t)easr_max(4 * (int32_t)active, FEWEST_RECORDS);
+    bool shares = tokens < USUAL_TOKENS && settings->past_steps < EASR_TIMELINE_STEPS;
     return (easr_config){.mode = has(bundle, EASR_NAMES_PHRASE) ? EASR_MODE_WAKE : EASR_MODE_ALWAYS,
                          .max_tokens = tokens,
-                         .max_history =
-                             settings->past_steps < EASR_TIMELINE_STEPS ? tokens : 2 * tokens + FEWEST_RECORDS,
+                         .max_history = shares ? tokens : 2 * tokens + FEWEST_RECORDS,
                          .skip_silence = true,
                          .max_effort = USUAL_EFFORT};
 }
@@ -75,7 +76,7 @@ static size_t layout(easr_engine *engine, const easr_bundle *bundle, const easr_
 size_t easr_engine_size(const easr_bundle *bundle, const easr_config *config) {
     bool valid = config->max_tokens >= FEWEST_TOKENS && config->max_tokens <= 16384 &&
                  config->max_history >= FEWEST_RECORDS && config->max_history <= UINT16_MAX &&
-                 config->max_effort <= EASR_ANY_EFFORT && (uint32_t)config->mode <= EASR_MODE_PUSH_TO_TALK &&
+                 config->max_effort <= INT32_MAX && (uint32_t)config->mode <= EASR_MODE_PUSH_TO_TALK &&
                  has(bundle, config->mode == EASR_MODE_WAKE ? EASR_NAMES_PHRASE : EASR_NAMES_INTENT);
     return valid ? layout(NULL, bundle, config) : 0;
 }
@@ -166,8 +167,8 @@ static void spot(easr_engine *engine, int16_t *costs) {
     easr_wake_hold(wake, &sighting);
 }
 
-static int32_t step_effort(const easr_engine *engine) {
-    return engine->first_pass.live.acoustic.effort + easr_decoder_effort(&engine->wake.decoder) +
+static uint32_t step_effort(const easr_engine *engine) {
+    return CASE_EFFORT + engine->first_pass.live.acoustic.effort + easr_decoder_effort(&engine->wake.decoder) +
            (engine->awaits ? easr_decoder_effort(&engine->command.heard.decoder) : 0);
 }
 
@@ -268,26 +269,33 @@ static void begin_frame(easr_engine *engine) {
     if (easr_first_pass_waiting(pass)) engine->stage = EASR_FRAME_SCORING;
 }
 
-/* Follows the hearing up to the next event, or as far as `effort` goes. */
-static void follow(easr_engine *engine, int32_t effort, easr_event *event) {
-    easr_first_pass *pass = &engine->first_pass;
+/* Does the next part of a frame's work. False if there is none, or too little effort is left for it. */
+static bool work(easr_engine *engine, easr_event *event) {
     easr_verifier *verifier = &engine->verifier;
-    verifier->effort = effort;
-    while (event->kind == EASR_EVENT_NONE && verifier->effort > 0) {
-        if (engine->stage == EASR_FRAME_DONE) {
-            if (!pass->lag) return;
-            begin_frame(engine);
-        } else if (engine->stage == EASR_FRAME_SCORING) {
-            if (easr_first_pass_prepare(pass, &verifier->effort)) engine->stage = EASR_FRAME_SEARCHING;
-        } else if (engine->stage == EASR_FRAME_SEARCHING) {
-            easr_spend(&verifier->effort, step_effort(engine));
-            search(engine);
-            engine->stage = EASR_FRAME_JUDGING;
-        } else {
-            take_event(engine, false, event);
-            if (!verifier->unfinished) engine->stage = EASR_FRAME_DONE;
-        }
+    if (engine->stage == EASR_FRAME_DONE) {
+        if (!engine->first_pass.lag) return false;
+        begin_frame(engine);
+    } else if (engine->stage == EASR_FRAME_SCORING) {
+        if (!easr_first_pass_prepare(&engine->first_pass, &verifier->effort)) return false;
+        engine->stage = EASR_FRAME_SEARCHING;
+    } else if (engine->stage == EASR_FRAME_SEARCHING) {
+        if (!easr_spend(&verifier->effort, step_effort(engine), easr_decoder_risk(&engine->command.heard.decoder)))
+            return false;
+        search(engine);
+        engine->stage = EASR_FRAME_JUDGING;
+    } else {
+        take_event(engine, false, event);
+        if (verifier->unfinished) return false;
+        engine->stage = EASR_FRAME_DONE;
     }
+    return true;
+}
+
+/* Follows the hearing up to the next event, or as far as the effort goes. */
+static void follow(easr_engine *engine, uint32_t max_effort, easr_event *event) {
+    const easr_first_pass *pass = &engine->first_pass;
+    engine->verifier.effort = (easr_effort){max_effort, 0};
+    while (event->kind == EASR_EVENT_NONE && work(engine, event)) continue;
     event->at = engine->samples - (pass->lag + 1) * EASR_HOP + easr_mfcc_needed(&pass->hearing.mfcc);
 }
 
@@ -295,10 +303,9 @@ static void feed_frame(easr_engine *engine, const int16_t *pcm, size_t n_samples
                        easr_event *event) {
     if (!easr_hearing_feed(&engine->first_pass.hearing, pcm, n_samples)) return;
     engine->first_pass.lag++;
-    int32_t effort = max_effort ? (int32_t)max_effort : EASR_ANY_EFFORT;
-    follow(engine, effort, event);
+    follow(engine, max_effort, event);
     for (; event->kind == EASR_EVENT_NONE && !easr_first_pass_room(&engine->first_pass); engine->overruns++)
-        follow(engine, effort, event);
+        follow(engine, max_effort, event);
 }
 
 size_t easr_engine_feed(easr_engine *engine, const int16_t *pcm, size_t n_samples, easr_event *event) {
@@ -327,7 +334,7 @@ bool easr_engine_flush(easr_engine *engine, easr_event *event) {
     const uint32_t frames = EASR_FRAMES_PER_STEP * (engine->first_pass.scorer.network.look_ahead + 2 + EASR_BATCH);
     event->kind = EASR_EVENT_NONE;
     if (!engine->flushed_frames) {
-        follow(engine, EASR_ANY_EFFORT, event);
+        follow(engine, 0, event);
         if (event->kind != EASR_EVENT_NONE) return true;
         engine->command.heard.cut_off = true;
         engine->command.heard.cut_step = (uint32_t)engine->first_pass.steps;

@@ -48,7 +48,7 @@ const easr_step_note *easr_first_pass_follow(easr_first_pass *pass, bool may_sle
     return note;
 }
 
-bool easr_first_pass_prepare(easr_first_pass *pass, int32_t *effort) {
+bool easr_first_pass_prepare(easr_first_pass *pass, easr_effort *effort) {
     uint64_t heard = pass->next_scored;
     return heard % EASR_BATCH ||
            easr_scorer_run(&pass->scorer, easr_hearing_features(&pass->hearing, heard),

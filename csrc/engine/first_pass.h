@@ -36,7 +36,7 @@ static inline bool easr_first_pass_waiting(const easr_first_pass *pass) {
 }
 
 /* Runs the network towards the waiting step, while there is effort left. True once it has got there. */
-bool easr_first_pass_prepare(easr_first_pass *pass, int32_t *effort);
+bool easr_first_pass_prepare(easr_first_pass *pass, easr_effort *effort);
 /* Then gives the step's costs, and its number. NULL while the network is warming up. */
 int16_t *easr_first_pass_score(easr_first_pass *pass, uint64_t *step);
 

@@ -168,7 +168,7 @@ typedef struct {
     /* Words remembered over all hypotheses, from 64 to 65535, at 20 bytes each. */
     uint32_t max_history;
     bool skip_silence;
-    /* After about this many of a Cortex-M7's instructions for 10 ms of audio, work is put off until the next 10 ms. The
+    /* Work beyond about this many of a Cortex-M7's instructions for 10 ms of audio is put off until the next 10 ms. The
      * events are the same, but come out later, unless `overruns` rises. 0 is no limit, and the default except on
      * Cortex-M. */
     uint32_t max_effort;

@@ -151,6 +151,7 @@ static void follow_epsilons(easr_decoder *decoder) {
         decoder->settled = order + 1;
         const easr_state *state = &decoder->graph.states[id];
         const easr_arc *arc = decoder->graph.arcs + state->first_arc, *end = arc + state->n_epsilon;
+        decoder->epsilons += state->n_epsilon;
         /* Looked up for each arc, since a full pool may move the token or drop it. */
         for (const easr_token *from; arc < end && (from = token_at(decoder, id, callers)); arc++) {
             uint32_t kind = easr_arc_kind(arc);
@@ -175,7 +176,7 @@ static void find_best(easr_decoder *decoder) {
 }
 
 static void begin_step(easr_decoder *decoder) {
-    decoder->settled = decoder->tokens.count = decoder->n_pending = 0;
+    decoder->settled = decoder->tokens.count = decoder->n_pending = decoder->epsilons = 0;
     decoder->room = decoder->capacity;
     decoder->cutoff = EASR_COST_DEAD;
     memset(decoder->index.places, 0, easr_token_index_bytes(&decoder->index));

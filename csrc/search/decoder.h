@@ -35,6 +35,7 @@ typedef struct {
     uint32_t n_pending;
     uint64_t settled; /* Those that come before this in the heap's order have had theirs followed. */
     const easr_token *best;
+    uint32_t epsilons;    /* The arcs of that kind that were tried in the last step. */
     int32_t beam, cutoff; /* Of the step under way. */
     uint32_t step;
     int64_t base; /* What re-basing has taken off the tokens' costs. */
@@ -45,8 +46,13 @@ static inline bool easr_decoder_enabled(const easr_decoder *decoder, uint32_t in
     return !decoder->enabled || (decoder->enabled[intent / 32] >> intent % 32 & 1);
 }
 
-/* Of its next step. */
-static inline int32_t easr_decoder_effort(const easr_decoder *decoder) { return 700 * (int32_t)decoder->tokens.count; }
+/* Of its next step, going by the last. */
+static inline uint32_t easr_decoder_effort(const easr_decoder *decoder) {
+    return 600 * decoder->tokens.count + 300 * decoder->epsilons;
+}
+
+/* What that step may take beyond it, since a search can grow all at once. */
+static inline uint32_t easr_decoder_risk(const easr_decoder *decoder) { return 1200 * decoder->options.max_active; }
 
 bool easr_search_options_valid(const easr_search_options *options);
 

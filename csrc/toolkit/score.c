@@ -42,7 +42,7 @@ uint32_t easr_score(const easr_bundle *bundle, uint32_t cpu, void *memory, const
             easr_features(scorer.network.kernels, section(bundle, EASR_SECTION_MFCC),
                           section(bundle, EASR_SECTION_FEATURES), &envelopes, bands_q8, sums_q8,
                           features + filled * EASR_FEATURES);
-        easr_scorer_run(&scorer, features, first - look_ahead, unready, &(int32_t){EASR_ANY_EFFORT});
+        easr_scorer_run(&scorer, features, first - look_ahead, unready, &(easr_effort){0});
         for (uint32_t i = unready; i < filled; i++)
             memcpy(costs + columns * count++, model->next(model, NULL), columns * sizeof *costs);
     }

@@ -86,7 +86,7 @@ static int32_t least_of(const runners *field, const int16_t *paths, int32_t firs
 /* The costs of the contest's step, unless that is `end`, or it must wait. */
 static const int16_t *hear_on(easr_verifier *verifier, easr_acoustic *model, uint32_t end, int32_t n_states) {
     bool goes_on = easr_since(end, verifier->contest.step) > 0 &&
-                   easr_may_go_on(verifier, model->effort + STATE_EFFORT * n_states);
+                   easr_may_go_on(verifier, model->effort + STATE_EFFORT * (uint32_t)n_states, 0);
     return goes_on ? model->next(model, NULL) : NULL;
 }
 

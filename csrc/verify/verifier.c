@@ -26,7 +26,8 @@ bool easr_search_again(easr_acoustic *model, easr_decoder *decoder, uint32_t fir
 
 int16_t *easr_hear_on(easr_verifier *verifier, easr_acoustic *model, const easr_decoder *decoder, uint32_t end) {
     uint32_t step = decoder->step;
-    if (easr_since(end, step) <= 0 || !easr_may_go_on(verifier, model->effort + easr_decoder_effort(decoder)))
+    if (easr_since(end, step) <= 0 ||
+        !easr_may_go_on(verifier, model->effort + easr_decoder_effort(decoder), easr_decoder_risk(decoder)))
         return NULL;
     int16_t *costs = model->next(model, NULL);
     if (!costs) return NULL;

@@ -29,13 +29,13 @@ typedef struct {
     uint64_t steps_looked_at;
     /* When the effort runs out, whatever hears the past again sets `unfinished` and returns, and so do its callers,
      * whose results then mean nothing. The same calls are made again later, and go on from there. */
-    int32_t effort;
+    easr_effort effort;
     bool unfinished;
     easr_contest contest;
 } easr_verifier;
 
-static inline bool easr_may_go_on(easr_verifier *verifier, int32_t effort) {
-    return !(verifier->unfinished = !easr_spend(&verifier->effort, effort));
+static inline bool easr_may_go_on(easr_verifier *verifier, uint32_t effort, uint32_t risk) {
+    return !(verifier->unfinished = !easr_spend(&verifier->effort, effort, risk));
 }
 
 /* The least confidence that is accepted. Even at the ends of the scale, the surest pass and the hopeless do not. */
