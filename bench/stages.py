@@ -40,15 +40,10 @@ def measure(options: Namespace, scratch: Path) -> Targets:
     }
     for name, spent in {**times, "all": found["all"]}.items():
         print(f"{name:24}{1000 * spent / seconds:6.3f} ms for a second of audio, {spent / found['all']:4.0%}")
-    rate = found["products"] / found["kernel"]
-    peak = (
-        f", {rate * found['peak'] / found['products at peak']:.0%} of the CPU's peak"
-        if found["products at peak"]
-        else ""
-    )
-    print(
-        f"the kernel takes {found['kernel'] / found['all']:.0%} of all, at {rate / 1e9:.0f} products a nanosecond{peak}"
-    )
+    rate, cached = found["products"] / found["kernel"], found["cached products"] / found["cached kernel"]
+    print(f"the kernel takes {found['kernel'] / found['all']:.0%} of all, at {rate / 1e9:.0f} products a nanosecond")
+    if peak := found["products at peak"] / found["peak"]:
+        print(f"that is {rate / peak:.0%} of the CPU's peak, and {cached / peak:.0%} with weights in the first cache")
     print(f"{found['bytes'] / seconds / 1e6:.1f} MB of weights are read for a second of audio")
     print(f"the worst call on 10 ms of audio took {1000 * found['worst call']:.2f} ms")
     return []

@@ -48,7 +48,7 @@ typedef enum {
     EASR_TAG_MULTIPLY,  /* Ends the group, which counts `operand` times. */
     EASR_TAG_NUMBER,    /* Sets the slot to the number so far, times the operand's thousandths. */
     EASR_TAG_SPAN,      /* Sets the slot to the times of the last word. */
-    EASR_TAG_CHARACTER, /* Adds the operand to the code under way. */
+    EASR_TAG_CHARACTER, /* Adds the operand to the code under way, and once more for each 1000 that was added. */
     EASR_TAG_CODE,      /* Sets the slot to that code, which is secret unless the operand is 0. */
     EASR_TAG_TIME,      /* Sets the slot to the number so far, as minutes on the clock. */
     EASR_TAG_DATE,      /* Sets the slot to the number so far, as a date. */

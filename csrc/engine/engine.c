@@ -263,7 +263,7 @@ static void begin_frame(easr_engine *engine) {
         uint32_t step = (uint32_t)pass->steps - 1;
         engine->verifier.timeline.level[step % EASR_TIMELINE_STEPS] = note->decibels;
         engine->verifier.timeline.heard = step + 1;
-        if (second_look) second_look->hear(second_look, step, pass->hearing.bands_q8);
+        if (second_look) second_look->hear(second_look, step, pass->front_end.bands_q8);
     }
     if (second_look) second_look->work(second_look);
     if (easr_first_pass_waiting(pass)) engine->stage = EASR_FRAME_SCORING;
@@ -291,17 +291,17 @@ static bool work(easr_engine *engine, easr_event *event) {
     return true;
 }
 
-/* Follows the hearing up to the next event, or as far as the effort goes. */
+/* Follows the front end up to the next event, or as far as the effort goes. */
 static void follow(easr_engine *engine, uint32_t max_effort, easr_event *event) {
     const easr_first_pass *pass = &engine->first_pass;
     engine->verifier.effort = (easr_effort){max_effort, 0};
     while (event->kind == EASR_EVENT_NONE && work(engine, event)) continue;
-    event->at = engine->samples - (pass->lag + 1) * EASR_HOP + easr_mfcc_needed(&pass->hearing.mfcc);
+    event->at = engine->samples - (pass->lag + 1) * EASR_HOP + easr_mfcc_needed(&pass->front_end.mfcc);
 }
 
 static void feed_frame(easr_engine *engine, const int16_t *pcm, size_t n_samples, uint32_t max_effort,
                        easr_event *event) {
-    if (!easr_hearing_feed(&engine->first_pass.hearing, pcm, n_samples)) return;
+    if (!easr_front_end_feed(&engine->first_pass.front_end, pcm, n_samples)) return;
     engine->first_pass.lag++;
     follow(engine, max_effort, event);
     for (; event->kind == EASR_EVENT_NONE && !easr_first_pass_room(&engine->first_pass); engine->overruns++)
@@ -312,7 +312,7 @@ size_t easr_engine_feed(easr_engine *engine, const int16_t *pcm, size_t n_sample
     size_t taken = 0;
     event->kind = EASR_EVENT_NONE;
     while (taken < n_samples && event->kind == EASR_EVENT_NONE) {
-        size_t count = easr_mfcc_needed(&engine->first_pass.hearing.mfcc);
+        size_t count = easr_mfcc_needed(&engine->first_pass.front_end.mfcc);
         if (count > n_samples - taken) count = n_samples - taken;
         engine->samples += count;
         feed_frame(engine, pcm + taken, count, engine->config.max_effort, event);
@@ -341,7 +341,7 @@ bool easr_engine_flush(easr_engine *engine, easr_event *event) {
     }
     /* Silence pushes the last audio through the network's look-ahead. */
     for (; event->kind == EASR_EVENT_NONE && engine->flushed_frames < frames; engine->flushed_frames++)
-        feed_frame(engine, NULL, easr_mfcc_needed(&engine->first_pass.hearing.mfcc), 0, event);
+        feed_frame(engine, NULL, easr_mfcc_needed(&engine->first_pass.front_end.mfcc), 0, event);
     if (event->kind == EASR_EVENT_NONE && engine->wake.holding) take_event(engine, true, event);
     if (event->kind == EASR_EVENT_NONE) take_event(engine, true, event);
     if (event->kind == EASR_EVENT_NONE) {
@@ -355,7 +355,7 @@ bool easr_engine_flush(easr_engine *engine, easr_event *event) {
 static void await_next(easr_engine *engine, easr_awaited what) {
     if (!engine->takes_commands) return;
     engine->awaits_next = what;
-    engine->listen_at = engine->first_pass.hearing.steps;
+    engine->listen_at = engine->first_pass.front_end.steps;
     engine->shut_at = NEVER;
 }
 
@@ -369,7 +369,7 @@ void easr_engine_press(easr_engine *engine, bool down) {
     bool asking = (engine->listen_at == NEVER ? engine->awaits : engine->awaits_next) == EASR_ANSWER;
     bool ended = engine->shut_at == NEVER || (engine->verifier.unfinished && engine->gate == EASR_GATE_SHUT);
     if (down && ended) await_next(engine, asking ? EASR_ANSWER : EASR_ANNOUNCED_COMMAND);
-    engine->shut_at = down ? NEVER : engine->first_pass.hearing.steps + 2;
+    engine->shut_at = down ? NEVER : engine->first_pass.front_end.steps + 2;
 }
 
 bool easr_engine_awake(const easr_engine *engine) {
@@ -416,11 +416,11 @@ easr_status easr_engine_set_own_sensitivity(easr_engine *engine, easr_names name
 easr_stats easr_engine_stats(const easr_engine *engine) {
     const easr_decoder *wake = &engine->wake.decoder, *command = &engine->command.heard.decoder;
     return (easr_stats){engine->samples,
-                        engine->first_pass.hearing.steps,
+                        engine->first_pass.front_end.steps,
                         engine->steps_scored,
                         wake->token_overflows + command->token_overflows,
                         wake->history_overflows + command->history_overflows,
-                        engine->first_pass.hearing.mfcc.kernels->name,
+                        engine->first_pass.front_end.mfcc.kernels->name,
                         engine->verifier.steps_looked_at,
                         engine->overruns};
 }

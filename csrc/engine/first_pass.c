@@ -7,15 +7,15 @@ void easr_first_pass_layout(easr_first_pass *pass, easr_arena *arena, const easr
                             const easr_config *config) {
     const easr_cost_header *header = (const easr_cost_header *)easr_bundle_section(bundle, EASR_SECTION_COSTS).bytes;
     easr_span network = easr_bundle_section(bundle, EASR_SECTION_NETWORK);
-    easr_hearing_layout(&pass->hearing, arena, bundle, config, network.size > LARGE_NETWORK ? 64 : 32);
-    easr_scorer_layout(&pass->scorer, arena, network, header, pass->hearing.mfcc.kernels,
+    easr_front_end_layout(&pass->front_end, arena, bundle, config, network.size > LARGE_NETWORK ? 64 : 32);
+    easr_scorer_layout(&pass->scorer, arena, network, header, pass->front_end.mfcc.kernels,
                        easr_bundle_settings(bundle)->past_steps);
     easr_scorer_reader_layout(&pass->live, arena, &pass->scorer);
     easr_scorer_reader_layout(&pass->again, arena, &pass->scorer);
 }
 
 void easr_first_pass_reset(easr_first_pass *pass) {
-    easr_hearing_reset(&pass->hearing);
+    easr_front_end_reset(&pass->front_end);
     easr_scorer_reset(&pass->scorer);
     pass->steps = pass->next_scored = pass->lag = pass->n_frames = pass->loud = 0;
     pass->unspoken = 0;
@@ -42,7 +42,7 @@ const easr_step_note *easr_first_pass_follow(easr_first_pass *pass, bool may_sle
     pass->lag--;
     pass->n_frames = (pass->n_frames + 1) % EASR_FRAMES_PER_STEP;
     if (pass->n_frames) return NULL;
-    const easr_step_note *note = easr_hearing_note(&pass->hearing, pass->steps++);
+    const easr_step_note *note = easr_front_end_note(&pass->front_end, pass->steps++);
     pass->loud = pass->loud << 1 | note->loud;
     if (pass->steps % EASR_BATCH == 0) finish_batch(pass, note, may_sleep);
     return note;
@@ -51,7 +51,7 @@ const easr_step_note *easr_first_pass_follow(easr_first_pass *pass, bool may_sle
 bool easr_first_pass_prepare(easr_first_pass *pass, easr_effort *effort) {
     uint64_t heard = pass->next_scored;
     return heard % EASR_BATCH ||
-           easr_scorer_run(&pass->scorer, easr_hearing_features(&pass->hearing, heard),
+           easr_scorer_run(&pass->scorer, easr_front_end_features(&pass->front_end, heard),
                            (uint32_t)heard - pass->scorer.network.look_ahead, pass->warm_up, effort);
 }
 

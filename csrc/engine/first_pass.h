@@ -3,13 +3,13 @@
 #define EASR_FIRST_PASS_H
 
 #include "../acoustic/scorer.h"
-#include "hearing.h"
+#include "front_end.h"
 
 typedef struct {
-    easr_hearing hearing;
+    easr_front_end front_end;
     easr_scorer scorer;
     easr_scorer_reader live, again; /* For the searches, and for the judges. */
-    /* It follows the hearing a frame at a time, and is `lag` frames behind. */
+    /* It follows the front end a frame at a time, and is `lag` frames behind. */
     uint32_t lag, n_frames;
     uint64_t steps, next_scored; /* While asleep, the steps between these two are the pre-roll. */
     uint32_t warm_up;            /* Outputs to come that describe steps before the start, or before a sleep. */
@@ -24,7 +24,7 @@ void easr_first_pass_reset(easr_first_pass *pass);
 
 /* How many more steps may be heard before one takes the place of a step that is still to be scored. */
 static inline uint32_t easr_first_pass_room(const easr_first_pass *pass) {
-    return pass->hearing.queue_steps - (uint32_t)(pass->hearing.steps - pass->next_scored);
+    return pass->front_end.queue_steps - (uint32_t)(pass->front_end.steps - pass->next_scored);
 }
 
 /* Moves on by one of the frames that it lags. If that ends a step, returns its note. */

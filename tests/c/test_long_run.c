@@ -8,7 +8,7 @@ static int hear(const easr_bundle *bundle, const int16_t *pcm, size_t n_samples,
     easr_config config = host_config(bundle);
     easr_engine *engine = new_engine(bundle, &config);
     engine->first_pass.steps = engine->first_pass.next_scored = engine->verifier.timeline.now = steps;
-    engine->first_pass.hearing.steps = steps;
+    engine->first_pass.front_end.steps = steps;
     engine->samples = steps * EASR_STEP;
     easr_engine_cancel(engine);
     engine->wake.decoder.base = INT32_MAX - 50;

@@ -1,8 +1,8 @@
 /* What is done to every frame as it comes: features, the silence detector and the gate.
  *
  * Nothing here depends on the searches, so these may fall behind it and still come to the same events. */
-#ifndef EASR_HEARING_H
-#define EASR_HEARING_H
+#ifndef EASR_FRONT_END_H
+#define EASR_FRONT_END_H
 
 #include "../acoustic/network.h"
 #include "../bundle/bundle.h"
@@ -33,22 +33,22 @@ typedef struct {
     uint32_t queue_steps;
     int8_t *features;
     easr_step_note *notes;
-} easr_hearing;
+} easr_front_end;
 
-void easr_hearing_layout(easr_hearing *hearing, easr_arena *arena, const easr_bundle *bundle, const easr_config *config,
-                         uint32_t queue_steps);
-void easr_hearing_reset(easr_hearing *hearing);
+void easr_front_end_layout(easr_front_end *front_end, easr_arena *arena, const easr_bundle *bundle,
+                           const easr_config *config, uint32_t queue_steps);
+void easr_front_end_reset(easr_front_end *front_end);
 
 /* Takes at most easr_mfcc_needed samples, and returns whether they completed a frame. */
-bool easr_hearing_feed(easr_hearing *hearing, const int16_t *pcm, size_t n_samples);
+bool easr_front_end_feed(easr_front_end *front_end, const int16_t *pcm, size_t n_samples);
 
 /* The steps of a batch lie side by side. */
-static inline int8_t *easr_hearing_features(const easr_hearing *hearing, uint64_t step) {
-    return hearing->features + ((uint32_t)step & (hearing->queue_steps - 1)) * EASR_FEATURES;
+static inline int8_t *easr_front_end_features(const easr_front_end *front_end, uint64_t step) {
+    return front_end->features + ((uint32_t)step & (front_end->queue_steps - 1)) * EASR_FEATURES;
 }
 
-static inline easr_step_note *easr_hearing_note(const easr_hearing *hearing, uint64_t step) {
-    return &hearing->notes[(uint32_t)step & (hearing->queue_steps - 1)];
+static inline easr_step_note *easr_front_end_note(const easr_front_end *front_end, uint64_t step) {
+    return &front_end->notes[(uint32_t)step & (front_end->queue_steps - 1)];
 }
 
 #endif
