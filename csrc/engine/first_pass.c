@@ -1,15 +1,19 @@
 #include "first_pass.h"
 
 #define PRE_ROLL 14
-#define LARGE_NETWORK 600000 /* Bytes. With more, a limit on the work leaves it further behind. */
+#define FEWEST_QUEUED 32
+#define LARGE_NETWORK 600000 /* Bytes. */
 
 void easr_first_pass_layout(easr_first_pass *pass, easr_arena *arena, const easr_bundle *bundle,
                             const easr_config *config) {
     const easr_cost_header *header = (const easr_cost_header *)easr_bundle_section(bundle, EASR_SECTION_COSTS).bytes;
     easr_span network = easr_bundle_section(bundle, EASR_SECTION_NETWORK);
-    easr_front_end_layout(&pass->front_end, arena, bundle, config, network.size > LARGE_NETWORK ? 64 : 32);
-    easr_scorer_layout(&pass->scorer, arena, network, header, pass->front_end.mfcc.kernels,
-                       easr_bundle_settings(bundle)->past_steps);
+    uint32_t past_steps = easr_bundle_settings(bundle)->past_steps;
+    /* Under a limit on effort, the queue fills while the past is heard again, and the more with a large network. */
+    uint32_t queue_steps = past_steps / (network.size > LARGE_NETWORK ? 4 : 8);
+    easr_front_end_layout(&pass->front_end, arena, bundle, config,
+                          queue_steps > FEWEST_QUEUED ? queue_steps : FEWEST_QUEUED);
+    easr_scorer_layout(&pass->scorer, arena, network, header, pass->front_end.mfcc.kernels, past_steps);
     easr_scorer_reader_layout(&pass->live, arena, &pass->scorer);
     easr_scorer_reader_layout(&pass->again, arena, &pass->scorer);
 }

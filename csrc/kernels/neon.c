@@ -9,6 +9,7 @@
 /* Each group of four inputs is repeated to fill a register, once for all the rows. */
 #if defined(__aarch64__)
 #define REPEATS 4
+#define QUADS 2 /* Of rows at once, as the registers allow. */
 typedef int8x16x4_t repeated;
 
 static inline repeated load_repeated(const int8_t **from) { return load_64_onwards(from); }
@@ -20,6 +21,7 @@ static inline int16x8_t add_upper_rows(int16x8_t sum, int8x16_t w, int8x16_t x) 
 static inline int16x8_t add_lower_rows(int16x8_t sum, int8x16_t w, int8x16_t x) { return vmlal_high_s8(sum, w, x); }
 #else
 #define REPEATS 2
+#define QUADS 1
 typedef struct {
     int8x8_t val[4];
 } repeated;
@@ -55,6 +57,23 @@ static inline lanes in_pairs(lanes upper, lanes lower) {
     return add(halves.val[0], halves.val[1]);
 }
 
+/* Four rows by two steps. Not an array, which GCC would keep in memory on 32-bit ARM. */
+typedef struct {
+    lanes upper, lower, next_upper, next_lower;
+} quad;
+
+static inline void add_quad(quad *totals, const int8_t *weights, repeated x, repeated next_x) {
+    const int8x16_t w[4] = {vld1q_s8(weights), vld1q_s8(weights + 64), vld1q_s8(weights + 128),
+                            vld1q_s8(weights + 192)};
+    add_rows(&totals->upper, &totals->lower, w, x);
+    add_rows(&totals->next_upper, &totals->next_lower, w, next_x);
+}
+
+static inline void store_quad(quad totals, int32_t *sums, size_t rows) {
+    store(sums, in_pairs(totals.upper, totals.lower));
+    store(sums + rows, in_pairs(totals.next_upper, totals.next_lower));
+}
+
 static const int8_t *spread_out(const int8_t *inputs, size_t columns, int8_t *out) {
     for (size_t column = 0; column < columns; column += 16) {
         for (size_t step = 0; step < EASR_BATCH; step++) {
@@ -74,18 +93,16 @@ static void multiply(const easr_matrix *matrix, const int8_t *inputs, int32_t *s
     size_t rows = matrix->rows, columns = matrix->columns;
     _Alignas(16) int8_t spread[EASR_BATCH * EASR_MAX_COLUMNS * REPEATS];
     const int8_t *end = spread_out(inputs, columns, spread);
-    for (size_t row = 0; row < rows; row += 4) {
+    for (size_t row = 0; row < rows; row += 4 * QUADS) {
         const int8_t *weights = easr_row_of(matrix, row);
-        /* Not an array, which GCC would keep in memory on 32-bit ARM. */
-        lanes upper = splat(0), lower = upper, next_upper = upper, next_lower = upper;
+        quad first = {splat(0), splat(0), splat(0), splat(0)}, second = first;
         for (const int8_t *input = spread; input < end; weights += 256) {
-            const int8x16_t w[4] = {vld1q_s8(weights), vld1q_s8(weights + 64), vld1q_s8(weights + 128),
-                                    vld1q_s8(weights + 192)};
-            add_rows(&upper, &lower, w, load_repeated(&input));
-            add_rows(&next_upper, &next_lower, w, load_repeated(&input));
+            repeated x = load_repeated(&input), next_x = load_repeated(&input);
+            add_quad(&first, weights, x, next_x);
+            if (QUADS == 2) add_quad(&second, weights + 16, x, next_x);
         }
-        store(sums + row, in_pairs(upper, lower));
-        store(sums + rows + row, in_pairs(next_upper, next_lower));
+        store_quad(first, sums + row, rows);
+        if (QUADS == 2) store_quad(second, sums + row + 4, rows);
     }
 }
 

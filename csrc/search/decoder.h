@@ -51,8 +51,10 @@ static inline uint32_t easr_decoder_effort(const easr_decoder *decoder) {
     return 600 * decoder->tokens.count + 300 * decoder->epsilons;
 }
 
-/* What that step may take beyond it, since a search can grow all at once. */
-static inline uint32_t easr_decoder_risk(const easr_decoder *decoder) { return 1200 * decoder->options.max_active; }
+/* What that step may take beyond it: at once, a search can grow to three tokens for each that may go on. */
+static inline uint32_t easr_decoder_risk(const easr_decoder *decoder) {
+    return 1300 * (uint32_t)easr_max(3 * (int32_t)decoder->options.max_active - (int32_t)decoder->tokens.count, 0);
+}
 
 bool easr_search_options_valid(const easr_search_options *options);
 
