@@ -70,6 +70,10 @@ def test_events_are_identical_on_every_cpu(target, source, tmp_path):
     assert execute(target, "print_events", *inputs, 4001) == expected
 
 
+def test_a_steady_room_skips_most_spectra(tmp_path):
+    execute(HOST, "test_dozing", files(tmp_path, SMALL_HOME, scene(0))[0])
+
+
 def busy(folder, config):
     said = ("number", 2), ("light_on", "light_off", 1), ("talk", 2), ("stop", 0.1)
     return files(folder, config, scene(1, *(part for parts in said for part in ("computer", *parts)), hiss=100))

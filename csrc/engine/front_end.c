@@ -31,7 +31,7 @@ static bool alike(int32_t a, int32_t b) { return 4 * a < 5 * b && 4 * b < 5 * a;
 
 /* Where there is only the room, a frame that moves within 2 dB of the one whose place it takes leaves that one's bands
  * there, and needs no FFT. Each step still renews one place in turn. So its three frames stay three different ones of
- * the room, and the envelopes see the same spread as if none were left out. */
+ * the room, and the envelopes keep within a decibel of where they would be. */
 static bool repeats_the_room(easr_front_end *front_end) {
     const easr_step_note *last = &front_end->last;
     int32_t *before = front_end->movements[front_end->n_frames], high = 0, low = 0;
