@@ -70,7 +70,7 @@ class Places:
     waking: set[str]
     only_waking: set[str]
     opening: set[str]
-    verbs: set[str]  # The opening words that most likely say what is to be done.
+    verbs: set[str]  # The opening words that most likely say what is to be done: not "he", "two" or "oh".
     before_wildcard: set[str]
     by_start: dict[Phones, list[str]]  # The judged words, by their first two phones.
 
@@ -80,11 +80,12 @@ class Places:
         judged = {word for graph in (commands, sentences.answers) if graph for word in graph.words}
         only_waking = waking - judged
         judged = waking | judged - {WILDCARD, *(commands.skip_words if commands else ())}
-        by_start = defaultdict(list)
+        lexicon, by_start = sentences.lexicon, defaultdict(list)
         for word in sorted(judged):
-            by_start[sentences.lexicon[word][0][:2]].append(word)
+            by_start[lexicon[word][0][:2]].append(word)
         opening = _next_words(commands) if commands else set()
-        verbs = opening.difference(sentences.lexicon.model.common_words[:COMMONEST])
+        rarer = opening.difference(lexicon.model.common_words[:COMMONEST])
+        verbs = {word for word in rarer if len(lexicon[word][0]) > 1 and not lexicon.language.rivals.in_a_class(word)}
         before = _before_wildcards(commands) if commands and WILDCARD in commands.words else set()
         return cls(judged, waking, only_waking, opening, verbs, before, by_start)
 

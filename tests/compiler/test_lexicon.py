@@ -89,6 +89,11 @@ def test_an_opposite_counts_most_as_the_first_word_also_if_it_is_listed(word, op
     assert first[opposite] < later[opposite] - 5
 
 
+def test_a_code_that_opens_a_sentence_has_no_verb():
+    config = "intents: {a: '[dial] {n}'}\nlists: {n: {code: digits, length: 4}}"
+    assert Places.of(compiled(config).sentences).verbs <= {"dial", "double", "triple"}
+
+
 def test_a_word_that_begins_as_a_wake_word_does_is_its_likeliest_rival():
     priors = priors_of("jeremy", "wake: hey jeremy")
     assert priors["JH EH R IY"] == min(priors.values()) < max(priors.values())
