@@ -29,7 +29,6 @@ ACCENTS = (
     (r"^u[hm]$", r"AH", "ER"),
     (r"^quebec$", r"K W AH", "K EH"),  # These three as the spelling alphabet has them.
     (r"^papa$", r"AA P AH", "AH P AA"),
-    (r"^papa$", r"P AH", "P AA"),
     (r"^kilo$", r"IH", "IY"),
 )
 _ANY_SPELLING = re.compile("|".join(spelling for spelling, *_ in ACCENTS))
