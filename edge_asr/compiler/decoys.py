@@ -28,7 +28,7 @@ SIBLINGS_EXCUSE = 0.2  # The share that counts of it: "in" for "on" is no mere a
 LISTED_ELSEWHERE, NEGATED, RUN_ON = 1.0, 2.0, -6.0
 UNDONE = 0.0  # "Unlock" for "lock".
 UNDONE_VERB = -11.0  # Before a sentence, any sound explains the "un" nearly as well.
-OPPOSITE_VERB = -8.0  # "Start" for "stop".
+OPPOSITE_VERB = -8.0  # If it shares sounds, as "start" and "stop" do. "Go" fits "call" only by an accent.
 COMMONEST = 200  # So many words, such as "he" and "get", are said too carelessly to be held to what a verb is.
 # What wakes a device by mistake mostly begins as its name does, whatever the accent: "computing", "jerry".
 BEGINS_AS_A_NAME, SHARED_PHONES, UNLIKE_A_NAME = 0.0, 3, 7.0
@@ -115,10 +115,10 @@ def _excuse(own: Iterable[Phones], other: Phones, lexicon: Lexicon) -> float:
 def _siblings(word: str, lexicon: Lexicon, places: Places) -> list[tuple[Phones, float]]:
     """Those that sound most like it first, since the phone loop catches the others."""
     model, own = lexicon.model, set(lexicon[word][0])
-    verb = OPPOSITE_VERB * (word in places.verbs)
-    priors = {other: verb + prior for other, prior in model.siblings.of(word).items()}
-    priors |= model.language.rivals.siblings(word)
+    priors = model.siblings.of(word) | model.language.rivals.siblings(word)
     found = [(lexicon.usual(other), prior) for other, prior in priors.items() if other in model.dictionary]
+    if word in places.verbs:
+        found = [(phones, prior + OPPOSITE_VERB * (len(own.intersection(phones)) > 1)) for phones, prior in found]
     relaxed, phone_set = model.language.rivals.relaxed, model.description  # In England, "start" is close to "stop".
     for phones, prior in found.copy():
         sounds = phone_set.sounds(phones)
