@@ -1,12 +1,30 @@
 """What was said is obeyed, and nothing else: likely rivals, words around a sentence, and other voices."""
 
 import itertools
+import json
+import random
 
 import numpy as np
 import pytest
 import soundfile
 
-from .support import COMMANDS, HOME, LIGHT_OFF, LIGHT_ON, RATE, ROOT, WOKEN, clip, gist, hear, recognizer, scene
+from .daemon.running import spoken
+from .support import (
+    COMMANDS,
+    HOME,
+    LIGHT_OFF,
+    LIGHT_ON,
+    RATE,
+    ROOT,
+    WOKEN,
+    clip,
+    gist,
+    hear,
+    model,
+    needs_tools,
+    recognizer,
+    scene,
+)
 
 CASES = ROOT / "tests/cases"
 
@@ -126,6 +144,22 @@ def test_a_television_neither_spoils_a_command_nor_holds_it_open(home, decibels)
 
 def test_a_command_with_no_wake_phrase_is_heard_over_a_television():
     assert commands(hear(recognizer(COMMANDS), over_talk(scene(3, "light_off", 3), 18))) == [LIGHT_OFF]
+
+
+@needs_tools("flite")
+def test_among_thousands_of_names_an_unlisted_one_is_not_taken_for_the_nearest():
+    rng, words = (
+        random.Random(0),
+        [word for word in model().common_words[1000:] if word.isalpha() and 4 < len(word) < 9],
+    )
+    names = [" ".join(rng.sample(words, 2)) for _ in range(3020)]
+    listener = recognizer(f"intents: {{call: 'call {{name}}'}}\nlists: {{name: {json.dumps(names[20:])}}}")
+    unlisted, listed = (
+        [commands(hear(listener, np.pad(spoken(f"call {name}", "rms"), RATE))) for name in said]
+        for said in (names[:20], names[20:30])
+    )
+    assert sum(map(bool, unlisted)) <= 1
+    assert sum(got == [("command", "call", {"name": name})] for got, name in zip(listed, names[20:], strict=False)) >= 9
 
 
 def test_two_talkers_at_one_level_get_a_refusal():

@@ -14,6 +14,7 @@ from ..graphs.packed import pack
 from ..graphs.slots import Ids, numbered
 from ..model.frontend import mfcc_tables
 from ..model.loaded import Model
+from ..model.settings import Settings
 from . import sections
 from .acceptor import Acceptor
 from .context_graph import context_graph
@@ -111,8 +112,8 @@ class _Compiler:
         pause = self.grammar.pause
         return [pause.own.get(name) or pause.default or self.model.settings.waits.open for name in self.grammar.intents]
 
-    def settings(self) -> bytes:
-        grammar, settings, commands = self.grammar, self.model.settings, self.sentences.commands
+    def settings(self, settings: Settings) -> bytes:
+        grammar, commands = self.grammar, self.sentences.commands
         search: dict[str, Any] = {"max_active": settings.command_search.max_active * self.breadth(), **grammar.search}
         # No unfinished sentence is given up sooner than a finished one.
         waits = replace(settings.waits, incomplete=max([settings.waits.incomplete, *self.pauses()]))
@@ -127,6 +128,7 @@ class _Compiler:
         graphs = [self.graph(sentences.wake), self.graph(sentences.commands)]
         sizes = len(self.words), self.n_states, self.n_arcs
         graphs.append(self.graph(sentences.answers))
+        settings = self.model.settings.among(len(self.words))
         rows, slots, values = numbered(self.tags)
         intents = {name: number for number, name in enumerate(grammar.intents)}
         tables: list[Iterable[str]] = [grammar.wake, intents, grammar.contexts, self.words, slots, values]
@@ -136,8 +138,8 @@ class _Compiler:
                 sections.features(weights),
                 sections.network(weights.layers, weights.look_ahead),
                 sections.network(weights.gate, 0),
-                sections.costs(weights, self.model.settings.costs),
-                self.settings(),
+                sections.costs(weights, settings.costs),
+                self.settings(settings),
                 sections.sensitivities(map(grammar.sensitivity.own.get, [*grammar.wake, *intents])),
                 *graphs,
                 sections.tags(rows),
@@ -148,7 +150,7 @@ class _Compiler:
                 sections.names([grammar.source, sentences.writing.as_json(self.model.description)]),
                 sections.pauses(self.pauses()),
                 sections.triphones(weights),
-                sections.second_look(self.model.settings.second_look, weights),
+                sections.second_look(settings.second_look, weights),
             ]
         )
         return Compiled(bundle, sentences, *sizes)

@@ -16,7 +16,7 @@ from ..graphs.packed import TAG
 from ..graphs.slots import Ids
 from ..model import frontend
 from ..model.phones import SILENCE
-from ..model.settings import MEASURES, TESTS, Costs, Judge, Search, SecondLook, Settings
+from ..model.settings import MEASURES, PASSING, TESTS, Costs, Judge, Search, SecondLook, Settings
 from ..model.weights import Layer, Weights
 
 FORMAT_VERSION = 2
@@ -85,7 +85,7 @@ def _search(search: Search) -> bytes:
 
 
 def _judge(judge: Judge) -> bytes:
-    weights = [judge.tests.get(test, {"one": 20}).get(measure, 0) for test in TESTS for measure in MEASURES]
+    weights = [judge.tests.get(test, PASSING).get(measure, 0) for test in TESTS for measure in MEASURES]
     caps, products = (NAT * judge.caps.get(measure, 1000) for measure in MEASURES), np.linspace(0.5, 1, CURVE_STEPS + 1)
     curve = 1 / (1 + (1 / products - 1) ** judge.sharpness)
     return integers(*caps, *(4096 * weight for weight in weights), *(32768 * curve))

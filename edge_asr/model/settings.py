@@ -1,7 +1,8 @@
 """The search, endpoint and confidence settings that belong to a model. Costs are in nats, and times in seconds."""
 
 import json
-from dataclasses import asdict, dataclass
+import math
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,9 @@ MEASURES = (
     "after", "blur", "cost_per_step", "brevity", "voice", "faintest_word", "decoy",
 )  # fmt: skip
 TESTS = ("fit", "rival", "alone", "listed")
+PASSING = {"one": 20.0}
+FITTED_FOR_WORDS = 300
+CHANCE_FIT = 0.6  # What the worst word's misfit counts, for each factor of e beyond so many words.
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,12 @@ class Judge:
     tests: dict[str, dict[str, float]]  # Each test's weight for each measure. A test that is left out passes.
     sharpness: float = 1  # Odds above 1 are raised to this power. It leaves alone what the default sensitivity accepts.
 
+    def among(self, n_words: int) -> "Judge":
+        """Among thousands of words, one nearly fits whatever is said, and each has room for few rivals."""
+        listed = self.tests.get("listed", PASSING)
+        weight = listed.get("worst_word", 0) - CHANCE_FIT * math.log(max(n_words / FITTED_FOR_WORDS, 1))
+        return replace(self, tests={**self.tests, "listed": {**listed, "worst_word": weight}})
+
 
 @dataclass(frozen=True)
 class Doubt:
@@ -80,6 +90,12 @@ class Settings:
     wake_judge: Judge
     command_judge: Judge
     second_look: SecondLook | None = None
+
+    def among(self, n_words: int) -> "Settings":
+        """With the commands' tests for a grammar of that many different words."""
+        if look := self.second_look:
+            look = replace(look, command=replace(look.command, judge=look.command.judge.among(n_words)))
+        return replace(self, command_judge=self.command_judge.among(n_words), second_look=look)
 
     def save(self, path: Path) -> None:
         path.write_text(json.dumps({"format": FORMAT, **asdict(self)}, indent=2) + "\n")
