@@ -173,7 +173,7 @@ def test_a_phrase_or_an_intent_has_its_own_sensitivity():
     listener.set_sensitivity(0.4, "a")
     listener.set_sensitivity(1)
     assert [event.kind for event in hear(listener, pcm)] == ["wake", "rejected"]
-    noisy = scene(1, "computer", 1, hiss=1500)
+    noisy = scene(1, "computer", 1, hiss=2200)
     assert gist(hear(listener, noisy))[0] == WOKEN
     listener.set_sensitivity(0, "computer")
     assert hear(listener, noisy) == []

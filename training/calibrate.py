@@ -62,7 +62,7 @@ WRONG_COMMAND_WEIGHTS = defaultdict(lambda: 0.4, {
 WRONG_WAKE_WEIGHTS = {"half": 1.0, "part": 1.2, "close word": 0.3, "noise": 3.0}
 MISLABELLED = 0.015  # Readers misread, and a few such trials must not flatten the tests.
 TRAPS_IN_USE = 0.1  # Of what is said to a device. Confidence is calibrated for this share.
-HOURS_OF_TALK_FOR_EACH_WAKE = 0.02
+HOURS_OF_TALK_FOR_EACH_WAKE = 0.03
 # These let through all that any fitted judge could accept, and little else, since each event restarts the search.
 LENIENT_WAKE = Judge({}, {"fit": {"one": -3, "phones": 0.3, "cost": -0.2}})
 LENIENT_COMMAND = Judge({}, {"fit": {"one": 3, "cost_per_phone": -2}})
