@@ -43,7 +43,7 @@ def main() -> None:
     )
     parser.add_argument("--start-from", type=Path, metavar="MODEL", help="go on from this model, such as models/en-us")
     parser.add_argument("--batches", type=int, default=40000, help="for the streaming networks")
-    parser.add_argument("--second-look-batches", type=int, default=13000)
+    parser.add_argument("--second-look-batches", type=int, default=34000)
     parser.add_argument("--grammars", type=int, default=400, help="made up to fit the confidence tests")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--threads", type=int, default=1, help="for training; one more process makes the examples")
