@@ -148,10 +148,10 @@ def test_explain_gives_the_words_scores_rivals_threshold_and_a_picture(folder):
 def test_the_pronunciation_that_explain_suggests_gets_the_command_understood(folder):
     config = "intents: {a: turn on the cuisine light}\n"
     (folder / "a.yaml").write_text(config)
-    (refused,) = explain("light_on")
+    (refused,) = explain(0.5, "light_on")
     assert refused["event"] == "rejected" and "If 'cuisine' was said" in refused["advice"][0]
     (folder / "a.yaml").write_text(config + refused["advice"][0].split("add: ")[1])
-    assert gist(explain("light_on")) == [("command", "a", {})]
+    assert gist(explain(0.5, "light_on")) == [("command", "a", {})]
 
 
 def test_explain_leaves_no_silence_unexplained(folder):

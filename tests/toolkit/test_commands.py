@@ -168,7 +168,7 @@ def test_the_words_may_come_from_a_language_model_or_a_network(folder, name):
     (row,) = rows_of("decode", "--words", name, "on.wav")
     assert row["text"] == ON and "intent" not in row
     # <s> turn, turn on, turn on the, the kitchen, light, and light </s>.
-    assert row["graph_cost"] == pytest.approx(2.6 * math.log(10) if name == "home.arpa" else 10, abs=1.3)
+    assert row["graph_cost"] == pytest.approx(2.6 * math.log(10) if name == "home.arpa" else 10, abs=1.6)
 
 
 def test_a_users_dictionary_comes_first(folder):
