@@ -38,6 +38,14 @@ static inline void *read_file(const char *path, size_t *size) {
     return bytes;
 }
 
+/* Returns the file's bytes, to be freed. */
+static inline void *open_bundle(easr_bundle *bundle, const char *path) {
+    size_t size;
+    void *bytes = read_file(path, &size);
+    CHECK(easr_bundle_open(bundle, bytes, size) == EASR_OK);
+    return bytes;
+}
+
 static inline easr_config host_config(const easr_bundle *bundle) {
     easr_config config = easr_config_default(bundle);
     config.cpu = easr_host_cpu();

@@ -21,11 +21,9 @@ static bool feed_both(easr_front_end *both[2], int32_t size) {
 }
 
 int main(int count, char **arguments) {
-    size_t size;
     easr_bundle bundle;
     CHECK(count == 2);
-    void *bytes = read_file(arguments[1], &size);
-    CHECK(easr_bundle_open(&bundle, bytes, size) == EASR_OK);
+    void *bytes = open_bundle(&bundle, arguments[1]);
     easr_config config = host_config(&bundle);
     easr_engine *dozing = new_engine(&bundle, &config);
     config.skip_silence = false;

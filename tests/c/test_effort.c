@@ -31,12 +31,11 @@ static int feed_a_frame(easr_engine *engine, const int16_t *pcm) {
 
 int main(int count, char **arguments) {
     static const int16_t silence[EASR_HOP];
-    size_t size, audio_bytes;
+    size_t audio_bytes;
     easr_bundle bundle;
     CHECK(count == 4);
-    void *bytes = read_file(arguments[1], &size);
+    void *bytes = open_bundle(&bundle, arguments[1]);
     int16_t *pcm = read_file(arguments[2], &audio_bytes);
-    CHECK(easr_bundle_open(&bundle, bytes, size) == EASR_OK);
     int interrupted = 0;
     for (int round = 0; round < atoi(arguments[3]); round++) {
         easr_config config = host_config(&bundle);

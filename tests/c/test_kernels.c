@@ -103,11 +103,9 @@ static void check_front_end(const easr_kernels *kernels, const easr_mfcc_tables 
 }
 
 int main(int count, char **arguments) {
-    size_t size;
     easr_bundle bundle;
     CHECK(count == 2);
-    void *bytes = read_file(arguments[1], &size);
-    CHECK(easr_bundle_open(&bundle, bytes, size) == EASR_OK);
+    void *bytes = open_bundle(&bundle, arguments[1]);
     const uint32_t flags[] = {0, 0, 0, EASR_CPU_AVX2, EASR_CPU_VNNI, EASR_CPU_NEON, EASR_CPU_DOTPROD};
     const easr_kernels *(*const sets[])(void) = {easr_kernels_scalar, easr_kernels_dsp,  easr_kernels_helium,
                                                  easr_kernels_avx2,   easr_kernels_vnni, easr_kernels_neon,

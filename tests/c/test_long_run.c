@@ -23,12 +23,11 @@ static int hear(const easr_bundle *bundle, const int16_t *pcm, size_t n_samples,
 
 /* usage: test_long_run BUNDLE RAW_AUDIO */
 int main(int count, char **arguments) {
-    size_t size, audio_bytes;
+    size_t audio_bytes;
     easr_bundle bundle;
     CHECK(count == 3);
-    void *bytes = read_file(arguments[1], &size);
+    void *bytes = open_bundle(&bundle, arguments[1]);
     int16_t *pcm = read_file(arguments[2], &audio_bytes);
-    CHECK(easr_bundle_open(&bundle, bytes, size) == EASR_OK);
     static easr_event fresh[MOST_EVENTS], aged[MOST_EVENTS];
     int n_events = hear(&bundle, pcm, audio_bytes / 2, 0, fresh);
     CHECK(n_events >= 2 && fresh[1].kind == EASR_EVENT_COMMAND);
