@@ -7,8 +7,7 @@ from typing import Any
 from ..binding.bundle import BUNDLE_MAGIC, Bundle
 from ..errors import ConfigError
 from ..model.folder import DEFAULT_MODEL, NO_MODEL, find_model
-from . import grammar
-from .grammar import Sensitivity
+from .grammar import Grammar, Sensitivity, read_by_name, read_grammar
 from .includes import read_document, with_files, with_includes
 from .keys import CONFIGURATION, GRAMMAR, SENSITIVITY
 from .shapes import Entries
@@ -19,7 +18,7 @@ from .tree import Node, Table, Text, as_table, fault, named_path, parse
 class Recipe:
     """All that a bundle is compiled from."""
 
-    grammar: grammar.Grammar
+    grammar: Grammar
     model: Path
 
 
@@ -42,7 +41,7 @@ class Config:
 
     def sensitivity(self, bundle: Bundle) -> Sensitivity:
         """It is applied as a recogniser starts, so it needs no compiling, and may stand beside `bundle`."""
-        return SENSITIVITY.among(bundle.phrases + bundle.intents, self.keys.get("sensitivity"), "`sensitivity`")
+        return read_by_name(SENSITIVITY, self.keys.get("sensitivity"), bundle.phrases + bundle.intents, "`sensitivity`")
 
 
 def load_config(path: Path) -> Config:
@@ -79,7 +78,7 @@ def read_config(root: Node, folder: Path) -> Config:
         model = _read(root, "model") if "model" in root else Text(DEFAULT_MODEL, root.place)
         if not (found := find_model(model, folder)):
             raise fault(model, NO_MODEL.format(model))
-        source = Recipe(grammar.read_grammar(root), found)
+        source = Recipe(read_grammar(root), found)
     audio = given if isinstance(given := _read(root, "audio"), Entries) else {}
     device = str(audio["device"]) if "device" in audio else None
     return Config(source, device, audio.get("channel"), root, _read(root, "second_look"))

@@ -1,14 +1,15 @@
 """The keys that say what can be said. They go into a bundle; the others never do."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any
 
 from ..lang import find_language
 from .keys import GRAMMAR, PAUSE, SENSITIVITY
-from .shapes import ByName, Entries
-from .tree import Table, Text, fault, suggestion, to_json
+from .shapes import Entries, Shape
+from .tree import Node, Table, Text, as_table, fault, suggestion, to_json
 
 MOST_INTENTS = 1024
 # Each with the keys that go with it.
@@ -59,6 +60,14 @@ class Repeat:
     most: int
 
 
+@dataclass(frozen=True)
+class ByName:
+    """A number for all, and others for single wake phrases or intents."""
+
+    default: float | None = None
+    own: dict[str, float] = field(default_factory=dict)
+
+
 Computed = Range | Code | Builtin  # Their values are worked out from the words.
 Sensitivity = ByName
 AnyList = list[Entry] | Wildcard | Computed | Repeat
@@ -107,6 +116,12 @@ class Grammar:
     def source(self) -> str:
         """As JSON, from which the grammar can be read again."""
         return to_json(self.keys)
+
+
+def read_by_name(number: Shape, node: Node | None, names: Iterable[str], what: str) -> ByName:
+    nodes = as_table(node, what, ["default", *names]) if isinstance(node, Table | None) else {"default": node}
+    values = {str(name): number.read(value, what) for name, value in nodes.items()}
+    return ByName(values.pop("default", None), values)
 
 
 def _entry(entry: Text | Entries) -> Entry:
@@ -207,8 +222,8 @@ def read_grammar(root: Table) -> Grammar:
         intents=intents,
         skip_words=keys["skip_words"],
         pronunciations=keys["pronunciations"],
-        sensitivity=SENSITIVITY.among([*wake, *intents], keys["sensitivity"], "`sensitivity`"),
-        pause=PAUSE.among(intents, keys["pause"], "`pause`"),
+        sensitivity=read_by_name(SENSITIVITY, keys["sensitivity"], [*wake, *intents], "`sensitivity`"),
+        pause=read_by_name(PAUSE, keys["pause"], intents, "`pause`"),
         contexts=keys["contexts"],
         search={name: float(value) for name, value in keys["search"].items()},
         language=keys["language"],

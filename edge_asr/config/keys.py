@@ -7,23 +7,24 @@ import json
 from pathlib import Path
 
 from .shapes import (
+    DEFINITIONS,
     FLAG,
     IGNORED,
     JSON,
     PORT,
     SECRET,
     WORDS,
-    Choice,
-    Either,
     Key,
     Keys,
-    Many,
-    Named,
-    Number,
-    NumberByName,
     Schema,
-    Unread,
-    Words,
+    by_name,
+    choice,
+    either,
+    many,
+    named,
+    number,
+    unread,
+    words,
 )
 from .tree import NO, YES
 
@@ -31,29 +32,29 @@ from .tree import NO, YES
 
 LARGEST_NUMBER = 999_999_999
 LONGEST_CODE, MOST_ITEMS = 32, 16
-WHOLE_NUMBER = Number(-LARGEST_NUMBER, LARGEST_NUMBER, places=0)
-SENSITIVITY = NumberByName(Number(0, 1))
-PAUSE = NumberByName(Number(0.1, 5))
+WHOLE_NUMBER = number(-LARGEST_NUMBER, LARGEST_NUMBER, places=0)
+SENSITIVITY = number(0, 1)
+PAUSE = number(0.1, 5)
 
 ENTRY = Keys(
     {
         "in": Key(WORDS, "The words to listen for.", required=True),
         "out": Key(JSON, "The slot's value."),
-        "context": Key(Named(JSON), "For `requires_context` and `excludes_context`.", {}),
+        "context": Key(named(JSON), "For `requires_context` and `excludes_context`.", {}),
         "metadata": IGNORED,
     },
     name="entry",
     what="a list's entry",
 )
-ENTRIES = Many(Either(Words("a list's entry"), ENTRY))
+ENTRIES = many(either(words("a list's entry"), ENTRY))
 RANGE = Keys(
     {
         "from": Key(WHOLE_NUMBER, required=True),
         "to": Key(WHOLE_NUMBER, required=True),
-        "step": Key(Number(1, LARGEST_NUMBER, places=0), default=1),
-        "say": Key(Many(Choice("cardinal", "ordinal", "digits")), "The ways in which a number is said."),
-        "fractions": Key(Choice("halves", "tenths")),
-        "multiplier": Key(Number(-4000, 4000), "The slot is the number times this.", 1),
+        "step": Key(number(1, LARGEST_NUMBER, places=0), default=1),
+        "say": Key(many(choice("cardinal", "ordinal", "digits")), "The ways in which a number is said."),
+        "fractions": Key(choice("halves", "tenths")),
+        "multiplier": Key(number(-4000, 4000), "The slot is the number times this.", 1),
         **dict.fromkeys(("type", "digits", "words", "words_language"), IGNORED),
     },
     what="a range",
@@ -71,26 +72,26 @@ LIST = Keys(
         "range": Key(RANGE, "Numbers."),
         "wildcard": Key(FLAG, "Any speech.", False),
         **LIST_FILE.keys,
-        "code": Key(Choice("digits", "letters", "alphanumeric"), "Characters, said one by one."),
-        "length": Key(Many(Number(1, LONGEST_CODE, places=0)), "Of a code; or its least and its most."),
+        "code": Key(choice("digits", "letters", "alphanumeric"), "Characters, said one by one."),
+        "length": Key(many(number(1, LONGEST_CODE, places=0)), "Of a code; or its least and its most."),
         "secret": Key(FLAG, "The code reaches actions, and no log, page or recording.", False),
-        "type": Key(Choice("time", "date", "duration")),
+        "type": Key(choice("time", "date", "duration")),
         "repeat": Key(WORDS, "The template of one item, of which several may be said."),
         "between": Key(WORDS, "The template of what parts two items."),
-        "most": Key(Number(1, MOST_ITEMS, places=0), "The most items.", 5),
+        "most": Key(number(1, MOST_ITEMS, places=0), "The most items.", 5),
     },
     name="list",
 )
 SCOPE = {
-    "lists": Key(Named(Either(ENTRIES, LIST), "the list '{}'"), "What {name} stands for.", {}),
-    "expansion_rules": Key(Named(Words("a rule")), "What <name> stands for.", {}),
+    "lists": Key(named(either(ENTRIES, LIST), "the list '{}'"), "What {name} stands for.", {}),
+    "expansion_rules": Key(named(words("a rule")), "What <name> stands for.", {}),
 }
-CONDITION = Keys({"value": Key(Many(JSON), default=[]), "slot": Key(WORDS, "Copies the value to a slot.", "false")})
-CONDITIONS = Key(Named(Either(Many(JSON), CONDITION)), "Chooses among a list's values by their `context`.", {})
+CONDITION = Keys({"value": Key(many(JSON), default=[]), "slot": Key(WORDS, "Copies the value to a slot.", "false")})
+CONDITIONS = Key(named(either(many(JSON), CONDITION)), "Chooses among a list's values by their `context`.", {})
 BLOCK = Keys(
     {
-        "sentences": Key(Many(Words("a sentence")), default=[]),
-        "slots": Key(Named(JSON), "Fixed values.", {}),
+        "sentences": Key(many(words("a sentence")), default=[]),
+        "slots": Key(named(JSON), "Fixed values.", {}),
         **SCOPE,
         "requires_context": CONDITIONS,
         "excludes_context": CONDITIONS,
@@ -100,20 +101,20 @@ BLOCK = Keys(
     what="a block of sentences",
 )
 # YAML reads an unquoted "{room}" as a table with no values.
-BLOCKS = Many(Either(Words("a sentence"), BLOCK, lambda table: any(table.values())))
-INTENT = Either(BLOCKS, Keys({"data": Key(BLOCKS, required=True)}), lambda table: "data" in map(str.lower, table))
+BLOCKS = many(either(words("a sentence"), BLOCK, lambda table: any(table.values())))
+INTENT = either(BLOCKS, Keys({"data": Key(BLOCKS, required=True)}), lambda table: "data" in map(str.lower, table))
 SEARCH = Keys(
     {
-        "beam": Key(Number(1, 500)),
-        "max_active": Key(Number(1, 384, places=0)),
-        "grammar_scale": Key(Number(0, 16)),
-        "word_penalty": Key(Number(-100, 100)),
+        "beam": Key(number(1, 500)),
+        "max_active": Key(number(1, 384, places=0)),
+        "grammar_scale": Key(number(0, 16)),
+        "word_penalty": Key(number(-100, 100)),
     }
 )
 AUDIO = Keys(
     {
         "device": Key(WORDS, "A part of the microphone's name."),
-        "channel": Key(Number(0, 63, places=0), "Counted from 0. By default the loudest is followed."),
+        "channel": Key(number(0, 63, places=0), "Counted from 0. By default the loudest is followed."),
         "output": Key(WORDS, "A part of the speaker's name."),
     }
 )
@@ -121,16 +122,16 @@ AUDIO = Keys(
 # These go into a bundle. The others never do.
 GRAMMAR = Keys(
     {
-        "wake": Key(Many(Words("a wake phrase")), "Wake phrases. Without them, a command is taken at any time.", []),
-        "intents": Key(Named(INTENT, "the intent '{}'"), 'Sentences, such as "turn {state} [the] (light|lamp)".', {}),
+        "wake": Key(many(words("a wake phrase")), "Wake phrases. Without them, a command is taken at any time.", []),
+        "intents": Key(named(INTENT, "the intent '{}'"), 'Sentences, such as "turn {state} [the] (light|lamp)".', {}),
         **SCOPE,
-        "skip_words": Key(Many(Words("a skip word")), "Words that may be said anywhere in a command.", []),
+        "skip_words": Key(many(words("a skip word")), "Words that may be said anywhere in a command.", []),
         "pronunciations": Key(
-            Named(Many(Words("a pronunciation"))), "For each word, its phones in capitals or what it sounds like.", {}
+            named(many(words("a pronunciation"))), "For each word, its phones in capitals or what it sounds like.", {}
         ),
-        "sensitivity": Key(Unread(SENSITIVITY), "From 0 to 1; or a table of `default`, wake phrases and intents."),
-        "pause": Key(Unread(PAUSE), "Seconds that a sentence which may go on waits; or a table by intent."),
-        "contexts": Key(Named(Many(Words("an intent's name"))), "Named sets of intents.", {}),
+        "sensitivity": Key(by_name(SENSITIVITY), "From 0 to 1; or a table of `default`, wake phrases and intents."),
+        "pause": Key(by_name(PAUSE), "Seconds that a sentence which may go on waits; or a table by intent."),
+        "contexts": Key(named(many(words("an intent's name"))), "Named sets of intents.", {}),
         "language": Key(WORDS, "The language of the sentences, which must be the model's."),
         "search": Key(SEARCH, "The search for commands. `edge-asr eval` tries other values.", {}),
     }
@@ -139,11 +140,11 @@ RECOGNITION = {
     **GRAMMAR.keys,
     "settings": IGNORED,
     "responses": IGNORED,
-    "include": Key(Many(WORDS), "More files of sentences, or folders of them.", []),
+    "include": Key(many(WORDS), "More files of sentences, or folders of them.", []),
     "model": Key(WORDS, "A shipped model, en-us or en-us-small, or a model's folder."),
     "bundle": Key(WORDS, "A compiled bundle, in place of the sentences."),
     "second_look": Key(FLAG, "Whether a larger network judges what is in doubt.", True),
-    "audio": Key(Either(Choice("off"), AUDIO), "The microphone and the speaker, or `off`."),
+    "audio": Key(either(choice("off"), AUDIO), "The microphone and the speaker, or `off`."),
 }
 
 # What only the daemon reads: its dialogue, its actions and its services
@@ -153,33 +154,33 @@ CHIMES = ("wake", "success", "refusal")
 HTTP = Keys(
     {
         "url": Key(SECRET, required=True),
-        "method": Key(Choice("get", "post", "put", "patch", "delete", "GET", "POST", "PUT", "PATCH", "DELETE")),
-        "headers": Key(Named(SECRET), default={}),
+        "method": Key(choice("get", "post", "put", "patch", "delete", "GET", "POST", "PUT", "PATCH", "DELETE")),
+        "headers": Key(named(SECRET), default={}),
         "token": Key(SECRET, "A bearer token."),
-        "json": Key(Unread(), "The body; the event by default."),
+        "json": Key(unread(JSON), "The body; the event by default."),
     }
 )
 PUBLISH = Keys(
     {
         "topic": Key(WORDS, required=True),
-        "payload": Key(Unread(), "The event by default."),
+        "payload": Key(unread(JSON), "The event by default."),
         "retain": Key(FLAG, default=False),
     }
 )
 STEP = Keys(
     {
-        "run": Key(Unread(Many(WORDS)), "A program and its arguments, with no shell."),
-        "http": Key(Either(WORDS, HTTP), "A request."),
-        "mqtt": Key(Either(WORDS, PUBLISH), "A message."),
+        "run": Key(unread(many(WORDS)), "A program and its arguments, with no shell."),
+        "http": Key(either(WORDS, HTTP), "A request."),
+        "mqtt": Key(either(WORDS, PUBLISH), "A message."),
         "say": Key(WORDS, "Text to speak."),
-        "timeout": Key(Number(0.1, 3600), "Seconds until the request is dropped, or the program killed.", 10),
+        "timeout": Key(number(0.1, 3600), "Seconds until the request is dropped, or the program killed.", 10),
         "confirm": Key(FLAG, "Acts only after a spoken yes.", False),
         "context": Key(WORDS, "Switches to this context."),
     },
     name="step",
 )
 FALLBACK_STEP = STEP.only("run", "http", "timeout")
-HANDED_ON = Choice("home_assistant")
+HANDED_ON = choice("home_assistant")
 VOICE_SERVER = Keys(
     {
         "host": Key(WORDS, default="127.0.0.1"),
@@ -197,10 +198,10 @@ VOICE = Keys(
 CONTEXT = Keys(
     {
         "default": Key(WORDS, "The context to start in."),
-        "timeout": Key(Number(0, 86400), "Idle seconds until it is back, or 0 for never.", 60),
+        "timeout": Key(number(0, 86400), "Idle seconds until it is back, or 0 for never.", 60),
     }
 )
-RECORD = Keys({"folder": Key(WORDS, required=True), "keep": Key(Number(1, 1000, places=0), default=10)})
+RECORD = Keys({"folder": Key(WORDS, required=True), "keep": Key(number(1, 1000, places=0), default=10)})
 TLS = Keys({"ca": Key(WORDS), "certificate": Key(WORDS), "key": Key(WORDS)})
 MQTT = Keys(
     {
@@ -208,7 +209,7 @@ MQTT = Keys(
         "port": Key(PORT, "1883, or 8883 with TLS."),
         "username": Key(SECRET),
         "password": Key(SECRET),
-        "tls": Key(Either(FLAG, TLS), "`true` trusts the system's authorities.", False),
+        "tls": Key(either(FLAG, TLS), "`true` trusts the system's authorities.", False),
         "name": Key(WORDS, "Tells this device from others."),
         "topic": Key(WORDS, "The start of its topics."),
         "discovery": Key(FLAG, "Whether it announces itself to Home Assistant.", True),
@@ -220,7 +221,7 @@ WYOMING = Keys(
     {
         "host": Key(WORDS, default="127.0.0.1"),
         "port": Key(PORT, default=10300),
-        "allow": Key(Many(WORDS), "The addresses and networks that may connect.", []),
+        "allow": Key(many(WORDS), "The addresses and networks that may connect.", []),
         "discovery": Key(FLAG, "Whether it announces itself by mDNS. It does unless it is on loopback."),
     }
 )
@@ -230,7 +231,7 @@ WEB = Keys(
         "port": Key(PORT, default=8700),
         "token": Key(SECRET, "Required on any address but loopback."),
         "root": Key(WORDS, "A folder of your own pages."),
-        "origins": Key(Many(Words("an origin")), "Other sites whose pages may connect.", []),
+        "origins": Key(many(words("an origin")), "Other sites whose pages may connect.", []),
     }
 )
 HOME_ASSISTANT = Keys(
@@ -250,13 +251,13 @@ SATELLITE = Keys(
 )
 TRANSCRIBER = Keys({"host": Key(WORDS, default="127.0.0.1"), "port": Key(PORT, default=10300)})
 DAEMON = {
-    "mode": Key(Choice("wake", "always", "push-to-talk")),
-    "follow_up": Key(Number(0, 60), "Seconds in which another command needs no wake phrase."),
+    "mode": Key(choice("wake", "always", "push-to-talk")),
+    "follow_up": Key(number(0, 60), "Seconds in which another command needs no wake phrase."),
     "context": Key(CONTEXT),
-    "chimes": Key(Many(Choice(*CHIMES, *YES, *NO)), "`true`, or some of the chimes.", []),
+    "chimes": Key(many(choice(*CHIMES, *YES, *NO)), "`true`, or some of the chimes.", []),
     "record": Key(RECORD, "Keeps the last utterances."),
-    "actions": Key(Unread(Named(Many(STEP))), "What to do for each intent, and for `wake` and `rejected`."),
-    "fallback": Key(Unread(Either(HANDED_ON, Many(FALLBACK_STEP))), "What to do with a rejected command's audio."),
+    "actions": Key(unread(named(many(STEP))), "What to do for each intent, and for `wake` and `rejected`."),
+    "fallback": Key(unread(either(HANDED_ON, many(FALLBACK_STEP))), "What to do with a rejected command's audio."),
     "voice": Key(VOICE, "What speaks for `say`."),
     "mqtt": Key(MQTT),
     "wyoming": Key(WYOMING),
@@ -269,15 +270,14 @@ CONFIGURATION = Keys(RECOGNITION | DAEMON, what="the configuration")
 
 
 def json_schema() -> Schema:
-    shared: Schema = {}
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "$comment": "Written by `python -m edge_asr.config.keys`.",
         "title": "An edge-asr configuration",
-        **CONFIGURATION.schema(shared),
+        **CONFIGURATION.schema,
         "type": "object",
         "anyOf": [{"required": [name]} for name in ("wake", "intents", "include", "bundle", "home_assistant")],
-        "$defs": dict(sorted(shared.items())),
+        "$defs": dict(sorted(DEFINITIONS.items())),
     }
 
 

@@ -5,24 +5,25 @@ import jsonschema
 import pytest
 import yaml
 
-from edge_asr.config.keys import CONFIGURATION, json_schema
-from edge_asr.config.shapes import IGNORED, Keys, Shape
+from edge_asr.config.keys import json_schema
+from edge_asr.config.shapes import IGNORED
 
 from ..support import HOME, ROOT
 from ..test_docs import PAGES, blocks
 from .test_home_assistant import FILES
 
 SCHEMA = json.loads((ROOT / "edge_asr/config/schema.json").read_text())
+VALIDATOR = jsonschema.Draft202012Validator(SCHEMA)
 SHIPPED = [path for folder in ("examples", "edge_asr", "csrc") for path in sorted((ROOT / folder).rglob("*.yaml"))]
 MANUAL = "\n".join(page.read_text() for page in PAGES)
 
 
-def tables(shape):
+def tables(schema):
     """Every table of keys in it, at any depth."""
-    if isinstance(shape, Keys):
-        yield {name: key for name, key in shape.keys.items() if key is not IGNORED}
-    for part in [key.shape for key in shape.keys.values()] if isinstance(shape, Keys) else vars(shape).values():
-        yield from tables(part) if isinstance(part, Shape) else ()
+    if isinstance(schema, dict) and "properties" in schema:
+        yield {name: key for name, key in schema["properties"].items() if key != IGNORED.schema}
+    for part in schema.values() if isinstance(schema, dict) else schema if isinstance(schema, list) else ():
+        yield from tables(part)
 
 
 def rows_of_keys(table):
@@ -30,12 +31,13 @@ def rows_of_keys(table):
     return {name: row for row in table.splitlines()[2:] for name in re.findall(r"`(\w+)`", row.split("|")[1])}
 
 
-TABLES = list(tables(CONFIGURATION))
+TABLES = list(tables(json_schema()))
 IN_THE_MANUAL = [rows_of_keys(table) for table in re.findall(r"(?m)^\| (?:Key|Entry)\b.*\n(?:\|.*\n)+", MANUAL)]
 
 
 def test_the_file_is_what_the_description_gives():
     assert json_schema() == SCHEMA, "run `python -m edge_asr.config.keys`"
+    VALIDATOR.check_schema(SCHEMA)
 
 
 @pytest.mark.parametrize("rows", IN_THE_MANUAL, ids=lambda rows: next(iter(rows)))
@@ -45,8 +47,8 @@ def test_a_table_in_the_manual_has_the_described_keys_and_their_defaults(rows):
     # The keys of one table may be spread over several pages.
     assert set(keys) == {name for other in IN_THE_MANUAL if set(other) <= set(keys) for name in other}
     for name, row in rows.items():
-        if type(keys[name].default) in (int, float, str):
-            assert str(keys[name].default) in row
+        if type(default := keys[name].get("default")) in (int, float, str):
+            assert str(default) in row
 
 
 def test_the_manual_names_every_key():
@@ -61,7 +63,7 @@ def test_the_manual_names_every_key():
     ids=len,
 )
 def test_it_takes_what_is_valid(text):
-    jsonschema.validate({"wake": "a", **(yaml.safe_load(text) or {})}, SCHEMA)
+    VALIDATOR.validate({"wake": "a", **(yaml.safe_load(text) or {})})
 
 
 @pytest.mark.parametrize(
@@ -75,4 +77,4 @@ def test_it_takes_what_is_valid(text):
 )
 def test_it_refuses_what_is_not(text):
     with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate(yaml.safe_load(text), SCHEMA)
+        VALIDATOR.validate(yaml.safe_load(text))
