@@ -8,10 +8,10 @@ from ..binding.bundle import BUNDLE_MAGIC, Bundle
 from ..errors import ConfigError
 from ..model.folder import DEFAULT_MODEL, NO_MODEL, find_model
 from .grammar import Grammar, Sensitivity, read_by_name, read_grammar
-from .includes import read_document, with_files, with_includes
+from .includes import with_files, with_includes
 from .keys import CONFIGURATION, GRAMMAR, SENSITIVITY
 from .shapes import Entries
-from .tree import Node, Table, Text, as_table, fault, named_path, parse
+from .tree import Node, Table, Text, as_table, fault, named_path, parse, read_document
 
 
 @dataclass(frozen=True)

@@ -7,19 +7,24 @@ from ..errors import ConfigError
 from .home_assistant.repository import as_sentence_files, parts_of
 from .keys import LIST_FILE
 from .list_files import read_list
-from .tree import MOST_BYTES, Items, Node, Table, Text, as_items, as_table, as_text, fault, named_path, parse, to_json
+from .tree import (
+    MOST_BYTES,
+    Items,
+    Node,
+    Table,
+    Text,
+    as_items,
+    as_table,
+    as_text,
+    fault,
+    named_path,
+    parse_file,
+    to_json,
+)
 
 MOST_FILES = 500
 JOINED_KEYS = ("intents", "lists", "expansion_rules", "pronunciations")
 SENTENCE_KEYS = ("language", *JOINED_KEYS, "skip_words", "settings", "responses")
-
-
-def read_document(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(MOST_BYTES + 1)
-    except OSError as error:
-        raise ConfigError(f"cannot read {path}: {error.strerror}") from None
 
 
 def with_list_files(node: Node, folder: Path) -> Node:
@@ -67,10 +72,6 @@ def _merge(root: Table, other: Table) -> None:
                 table[name] = _joined(key, name, table[name], entry) if name in table else entry
 
 
-def _read(file: Path) -> Node:
-    return parse(read_document(file), str(file), may_be_empty=True)
-
-
 def with_files(root: Table, paths: list[Path]) -> Table:
     """A folder stands for the YAML files in it, at any depth."""
     files: dict[Path, Path] = {}  # Each once, however it was reached.
@@ -82,9 +83,9 @@ def with_files(root: Table, paths: list[Path]) -> Table:
     if len(files) > MOST_FILES or sum(file.stat().st_size for file in files if file.exists()) > MOST_BYTES:
         raise fault(root, f"at most {MOST_FILES} files of sentences, with {MOST_BYTES >> 20} MB in all, can be read")
     documents = {
-        file: as_table(with_list_files(_read(file), file.parent), "a file of sentences") for file in files.values()
+        file: as_table(with_list_files(parse_file(file), file.parent), "a file of sentences") for file in files.values()
     }
-    as_sentence_files(documents, _read)
+    as_sentence_files(documents)
     for file, keys in documents.items():
         _merge(root, Table.at(str(file), keys))
     return root

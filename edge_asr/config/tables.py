@@ -4,11 +4,12 @@ import csv
 import io
 import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
 from ..errors import ConfigError
-from .tree import MOST_BYTES, Text, fault
+from .tree import MOST_BYTES, Text, fault, read_document
 
 SEPARATORS = ",;\t|"
 HEADING_WITHIN = 20
@@ -20,18 +21,13 @@ Row = list[Text]
 
 
 def read_text(path: Path) -> str:
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MOST_BYTES + 1)
-    except OSError as error:
-        raise ConfigError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        raise ConfigError(f"{path} is not UTF-8 text; save it as UTF-8")
-    if len(text) > MOST_BYTES or text.count("\n") > MOST_LINES:
+    content = read_document(path)
+    if len(content) > MOST_BYTES or len(content.splitlines()) > MOST_LINES:
         raise ConfigError(f"{path} has over {MOST_BYTES >> 20} MB or {MOST_LINES} lines")
-    return text
+    with suppress(UnicodeDecodeError):
+        if b"\0" not in content:
+            return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()
+    raise ConfigError(f"{path} is not UTF-8 text; save it as UTF-8")
 
 
 def lines_of(text: str) -> list[str]:

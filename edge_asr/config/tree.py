@@ -56,6 +56,17 @@ class Table(dict[Text, "Node"]):
 Node = Text | Items | Table
 
 
+def node_of(data: Any, place: str) -> Node:
+    """From Python's own values, among which there may be nodes already."""
+    if isinstance(data, Node):
+        return data
+    if isinstance(data, dict):
+        return Table.at(place, {key: node_of(value, place) for key, value in data.items()})
+    if isinstance(data, list):
+        return Items.at(place, (node_of(item, place) for item in data))
+    return Text(data, place, quoted=True) if isinstance(data, str) else Text(json.dumps(data), place)
+
+
 def fault(node: Node, message: str) -> ConfigError:
     return ConfigError(f"{node.place}: {message}")
 
@@ -65,6 +76,14 @@ def suggestion(name: str, known: Collection[str]) -> str:
     if close := difflib.get_close_matches(name.lower(), known, 1):
         return f"; did you mean '{close[0]}'?"
     return f" (known: {', '.join(known)})" if 0 < len(known) <= 16 else ""
+
+
+def read_document(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise ConfigError(f"cannot read {path}: {error.strerror}") from None
 
 
 def parse(document: bytes, name: str, *, may_be_empty: bool = False) -> Node:
@@ -81,6 +100,11 @@ def parse(document: bytes, name: str, *, may_be_empty: bool = False) -> Node:
     if not roots and not may_be_empty:
         raise ConfigError(f"{name}: the file is empty; give `wake` phrases, `intents`, or both")
     return roots[0] if roots else Table.at(name, {})
+
+
+def parse_file(path: Path) -> Node:
+    """An empty one has no keys."""
+    return parse(read_document(path), str(path), may_be_empty=True)
 
 
 def _explain(error: yaml.MarkedYAMLError, document: bytes, name: str) -> str:

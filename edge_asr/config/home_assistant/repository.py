@@ -1,13 +1,13 @@
 """The layout of Home Assistant's intents repository: sentences/en/INTENT/SLOTS.yaml, with lists and rules apart."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ..tree import Items, Node, Table, Text, as_flag, as_items, as_table, fault
+from ..tree import Node, Text, as_flag, as_items, as_table, fault, node_of, parse_file
 
 MOST_TEMPLATES = 300  # The full set has three times as many, which no closed grammar holds.
 OWN_KEYS = ("example", "name_domains", "inferred_domain", "speech_to_phrase")
+CATALOGUE = "intents.yaml"
 Documents = dict[Path, dict[Any, Node]]
 
 
@@ -48,25 +48,21 @@ def _block(node: Node, combination: Node | None) -> Node:
     elif "inferred_domain" in keys:
         slots["domain"] = keys["inferred_domain"]
     if as_flag(_inside(combination, "context_area"), "`context_area`"):
-        needs["area"] = Table.at(node.place, {"slot": Text("true", node.place)})
+        needs["area"] = node_of({"slot": True}, node.place)
     kept = {key: value for key, value in keys.items() if key not in OWN_KEYS}
-    return Table.at(
-        node.place, kept | {"slots": Table.at(node.place, slots), "requires_context": Table.at(node.place, needs)}
-    )
+    return node_of(kept | {"slots": slots, "requires_context": needs}, node.place)
 
 
-def as_sentence_files(documents: Documents, read: Callable[[Path], Node]) -> None:
+def as_sentence_files(documents: Documents) -> None:
     """Gives each file with `data` at its top the usual form. Of too large a set, the part for closed grammars stays."""
     blocks = {file: as_items(keys.pop("data")) for file, keys in documents.items() if "data" in keys}
     every = [as_table(block, "a block of sentences") for some in blocks.values() for block in some]
     lean = {id(keys) for keys in every if as_flag(keys.get("speech_to_phrase"), "`speech_to_phrase`")}
     only_lean = lean and sum(len(as_items(keys.get("sentences"))) for keys in every) > MOST_TEMPLATES
     roots = {file: _root(file.resolve()) for file in blocks}
-    catalogues = {
-        root: read(root / "intents.yaml") for root in set(roots.values()) if root and (root / "intents.yaml").exists()
-    }
+    catalogues = {root: parse_file(file) for root in {*roots.values()} if root and (file := root / CATALOGUE).exists()}
     for file, some in blocks.items():
         intent, place = file.resolve().parent.name, str(file)
         combination = _inside(catalogues.get(roots[file]), intent, "slot_combinations", file.stem)  # type: ignore[arg-type]
         if chosen := [_block(block, combination) for block in some if not only_lean or id(block) in lean]:
-            documents[file][Text("intents", place)] = Table.at(place, {intent: Items.at(place, chosen)})
+            documents[file][Text("intents", place)] = node_of({intent: chosen}, place)

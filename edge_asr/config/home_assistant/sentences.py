@@ -1,6 +1,5 @@
 """Lays a house's names, its triggers and the official sentences under a configuration's own."""
 
-import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,7 +11,7 @@ from ...errors import needs_extra
 from ...lang import en
 from ..keys import HOME_ASSISTANT
 from ..list_files import as_template
-from ..tree import PARSER, Items, Node, Table, Text, as_items, as_table, fault, to_json
+from ..tree import PARSER, Node, Table, Text, as_items, as_table, fault, node_of, to_json
 from .house import House, HouseStore
 
 PLACE = "Home Assistant"  # Of all that is added here, by which it is known when it is to be replaced.
@@ -53,14 +52,6 @@ def why_left_out(trigger: str, transcribed: bool) -> str | None:
     if not can_be_said(trigger, LONGEST_TRIGGER) or RULE.search(trigger) or not en.can_be_said(_surely_said(trigger)):
         return "it cannot be read as English words"
     return "its wildcard needs a `transcriber`" if WILDCARD.search(trigger) and not transcribed else None
-
-
-def _node(data: Any) -> Node:
-    if isinstance(data, dict):
-        return Table.at(PLACE, {key: _node(value) for key, value in data.items()})
-    if isinstance(data, list):
-        return Items.at(PLACE, map(_node, data))
-    return Text(data, PLACE, quoted=True) if isinstance(data, str) else Text(json.dumps(data), PLACE)
 
 
 def official_sentences() -> Data:
@@ -104,9 +95,9 @@ def _in_this_area(block: Node, here: str | None) -> Node:
         return block
     for table in (needs, slots):
         table.pop("area", None)
-    slots |= {"area": _node(here)} if here else {}
-    parts = {"requires_context": needs, "metadata": notes | {"context_area": _node(True)}, "slots": slots}
-    return Table.at(block.place, {**block, **{key: Table.at(block.place, part) for key, part in parts.items()}})
+    slots |= {"area": node_of(here, PLACE)} if here else {}
+    parts = {"requires_context": needs, "metadata": notes | {"context_area": True}, "slots": slots}
+    return node_of({**block, **parts}, block.place)
 
 
 class _Layer:
@@ -149,15 +140,12 @@ class _Layer:
         used: Data = {}
         while new := {name: rules[name] for name in RULE.findall(sentences) if name in rules and name not in used}:
             used, sentences = used | new, sentences + "".join(new.values())
-        wanted = {*re.findall(r"\{@?(\w+)", sentences), *filter(self._is_filled, NAME_RULES)}
+        wanted = {*re.findall(r"\{@?(\w+)", sentences), *(name for name in NAME_RULES if self._lists[name]["values"])}
         lists = {self._renamed(name, "lists"): entries for name, entries in self._lists.items()}
         filled = {
             name: {"values": [NO_NAME]} if entries == {"values": []} else entries for name, entries in lists.items()
         }
         return {name: entries for name, entries in filled.items() if name in wanted}, used
-
-    def _is_filled(self, name: str) -> bool:
-        return bool(self._lists[name]["values"])
 
 
 def _own_blocks(intent: Node) -> list[Node]:
@@ -189,18 +177,16 @@ def with_house(root: Table, folder: Path) -> Table:
     intents = {name: _own_blocks(node) for name, node in own["intents"].items()}
     for name, blocks in added.items():
         if blocks:
-            intents.setdefault(Text(name, PLACE), []).extend(map(_node, blocks))
+            intents.setdefault(Text(name, PLACE), []).extend(node_of(block, PLACE) for block in blocks)
     placed = {
-        name: Items.at(name.place, (_in_this_area(block, house.here) for block in blocks))
+        name: node_of([_in_this_area(block, house.here) for block in blocks], name.place)
         for name, blocks in intents.items()
     }
-    tables: dict[str, Node] = {"intents": Table.at(PLACE, placed)}
-    lists, rules = layer.definitions(to_json(Table.at(PLACE, own["expansion_rules"] | tables)))
+    tables: Data = {"intents": placed, "skip_words": [w for w in as_items(keys.get("skip_words")) if w.place != PLACE]}
+    lists, rules = layer.definitions(to_json(node_of(own["expansion_rules"] | {"intents": placed}, PLACE)))
     for kind, entries in (("lists", lists), ("expansion_rules", rules), ("pronunciations", official["pronunciations"])):
-        nodes = {name: _node(data) for name, data in entries.items() if name not in own[kind]}
-        tables[kind] = Table.at(PLACE, own[kind] | nodes)
-    skip_words = [word for word in as_items(keys.get("skip_words")) if word.place != PLACE]
-    skip_words += [_node(word) for word in official["skip_words"] if settings["sentences"] and word not in skip_words]
+        tables[kind] = own[kind] | entries | own[kind]  # The user's own come first, and stay.
     if settings["sentences"]:
-        tables |= {key: _node(value) for key, value in TUNING.items() if key not in keys}
-    return Table.at(root.place, {**root, **tables, "skip_words": Items.at(PLACE, skip_words)})
+        tables["skip_words"] += [word for word in official["skip_words"] if word not in tables["skip_words"]]
+        tables |= {key: value for key, value in TUNING.items() if key not in keys}
+    return Table.at(root.place, {**root, **{key: node_of(data, PLACE) for key, data in tables.items()}})
