@@ -10,18 +10,18 @@ from argparse import Namespace
 from ..audio.file import read_file
 from ..demo import CLIPS, CONFIG, FOLDER
 from ..recognizer import Recognizer
-from .listen import choose_display, play
+from .listen import Display
 from .output import DONE
 
 
 def run(options: Namespace) -> int:
-    display = choose_display()
+    display = Display()
     if sys.stdout.isatty():
         print(f"With this configuration:\n\n{CONFIG.read_text()}\nand a synthesised voice saying:")
     with Recognizer.from_config(CONFIG) as recognizer:
         for name, text in CLIPS.items():
             display.heading(f'\n"{text}"')
-            play(read_file(FOLDER / name), name, recognizer, display)
+            display.play(read_file(FOLDER / name), name, recognizer)
     if sys.stdout.isatty():
         print(f"\nNow try your own voice:\n  {sys.argv[0]} listen -c {CONFIG}")
     return DONE

@@ -33,32 +33,22 @@ REDRAW_SECONDS = 0.08
 
 
 class Display:
-    def event(self, event: Event, source: str) -> None:
-        print(json.dumps({**event.to_dict(secrets=True), "source": source}), flush=True)
+    """JSON lines for a program. A person gets text, with a meter below it."""
 
-    def heading(self, text: str) -> None:
-        pass
-
-    def progress(self, block: Pcm, recognizer: Recognizer) -> None:
-        pass
-
-    def clear(self) -> None:
-        pass
-
-
-class Terminal(Display):
     def __init__(self) -> None:
-        self._drawn_at, self._peak, self._showing = 0.0, 1, False
-
-    def event(self, event: Event, source: str) -> None:
-        self.clear()
-        print(readable(event.to_dict()), flush=True)
+        self._terminal, self._drawn_at, self._peak, self._showing = sys.stdout.isatty(), 0.0, 1, False
 
     def heading(self, text: str) -> None:
-        self.clear()
-        print(styled(text, BOLD), flush=True)
+        if self._terminal:
+            print(styled(text, BOLD), flush=True)
 
-    def progress(self, block: Pcm, recognizer: Recognizer) -> None:
+    def _show(self, events: list[Event], source: str) -> None:
+        for event in events:
+            self._clear_meter()
+            row = {**event.to_dict(secrets=not self._terminal), "source": source}
+            print(readable(row) if self._terminal else json.dumps(row), flush=True)
+
+    def _draw_meter(self, block: Pcm, recognizer: Recognizer) -> None:
         self._peak = max(self._peak, int(np.abs(block.astype(np.int32)).max(initial=0)))
         if time.monotonic() - self._drawn_at < REDRAW_SECONDS:
             return
@@ -69,30 +59,24 @@ class Terminal(Display):
         print(f"\r{line[: shutil.get_terminal_size().columns - 1]}\x1b[K", end="", flush=True)
         self._drawn_at, self._peak, self._showing = time.monotonic(), 1, True
 
-    def clear(self) -> None:
+    def _clear_meter(self) -> None:
         if self._showing:
             print("\r\x1b[K", end="", flush=True)
         self._showing = False
 
-
-def choose_display() -> Display:
-    return Terminal() if sys.stdout.isatty() else Display()
-
-
-def play(blocks: Iterable[Pcm | None], source: str, recognizer: Recognizer, display: Display) -> None:
-    recognizer.reset()
-    try:
-        for block in blocks:
-            if block is None:
-                recognizer.cancel()
-                continue
-            for event in recognizer.feed(block):
-                display.event(event, source)
-            display.progress(block, recognizer)
-        for event in recognizer.flush():
-            display.event(event, source)
-    finally:
-        display.clear()
+    def play(self, blocks: Iterable[Pcm | None], source: str, recognizer: Recognizer) -> None:
+        recognizer.reset()
+        try:
+            for block in blocks:
+                if block is None:
+                    recognizer.cancel()
+                    continue
+                self._show(recognizer.feed(block), source)
+                if self._terminal:
+                    self._draw_meter(block, recognizer)
+            self._show(recognizer.flush(), source)
+        finally:
+            self._clear_meter()
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -107,12 +91,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    config, display, status = load_config(options.config), choose_display(), DONE
+    config, display, status = load_config(options.config), Display(), DONE
     recognizer = Recognizer.from_config(config, skip_silence=not options.no_silence_detector, nbest=options.nbest)
     recognizer.set_context(options.context)
     if not options.audio:
         display.heading("Speak now. Ctrl-C stops.")
-        play(read_microphone(options.device or config.device, config.channel), "microphone", recognizer, display)
+        display.play(read_microphone(options.device or config.device, config.channel), "microphone", recognizer)
     for source in options.audio:
         if len(options.audio) > 1:
             display.heading(source)
@@ -121,7 +105,7 @@ def run(options: Namespace) -> int:
         else:
             blocks = read_file(Path(source), config.channel)
         try:
-            play(blocks, source, recognizer, display)
+            display.play(blocks, source, recognizer)
         except AudioError as error:
             complain(error)
             status = BAD_INPUT
