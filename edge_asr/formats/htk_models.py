@@ -5,9 +5,9 @@ import re
 import struct
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import PurePath
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,6 @@ from .htk import STRING, ParameterKind, unquoted
 from .reading import lines
 
 Vector = NDArray[np.float64]
-Part = TypeVar("Part")
 # In a binary file, a keyword is a colon and its number.
 NUMBERED = """BEGINHMM USE ENDHMM NUMMIXES NUMSTATES STREAMINFO VECSIZE NULLD POISSOND GAMMAD RELD GEND DIAGC FULLC
 XFORMC STATE TMIX MIXTURE STREAM SWEIGHTS MEAN VARIANCE INVCOVAR XFORM GCONST DURATION INVDIAGC TRANSP DPROB LLTC
@@ -71,6 +70,8 @@ class _Reader:
     def __init__(self, models: ModelSet, content: bytes, name: str) -> None:
         self.models, self.content, self.name = models, content.removeprefix(b"\xef\xbb\xbf"), name
         self.at, self.began, self.token, self.binary = 0, 0, "", False
+        self.parts: dict[str, Callable[[], Any]] = {"~m": self.gaussian, "~s": self.state, "~t": self.transitions}
+        self.parts |= {"~u": partial(self.vector, "<MEAN>"), "~v": partial(self.vector, "<VARIANCE>")}
         self.advance()
 
     def advance(self) -> None:
@@ -126,17 +127,16 @@ class _Reader:
         self.at = found.end()
         return unquoted(found[1].decode(errors="replace"))
 
-    def shared(self, kind: str, read: Callable[[], Part]) -> Part:
+    def shared(self, kind: str) -> Any:
         """A macro's name, or what it would stand for."""
         if self.token != kind:
-            return read()
+            return self.parts[kind]()
         if (key := (kind, self.string())) not in self.models.macros:
             raise self.fault(
                 f'{kind} "{key[1]}" is not defined before this place; is a file missing, or given too late?'
             )
         self.advance()
-        found: Part = self.models.macros[key]
-        return found
+        return self.models.macros[key]
 
     def size(self) -> int:
         self.models.n_values = self.whole(self.models.n_values or 1, self.models.n_values or 32767)
@@ -170,20 +170,17 @@ class _Reader:
         self.advance()
         return np.array(values)
 
-    def mean(self) -> Vector:
-        return self.vector("<MEAN>")
-
-    def variance(self) -> Vector:
-        return self.vector("<VARIANCE>")
-
-    def passed_over(self, token: str) -> None:
-        if self.token == token:
-            self.whole(0)
-            self.advance()
+    def optional(self, token: str, low: int = 1, high: int = 32767) -> int:
+        """Its number; or if it is not there, the lowest."""
+        if self.token != token:
+            return low
+        value = self.whole(low, high)
+        self.advance()
+        return value
 
     def gaussian(self) -> Gaussian:
-        self.passed_over("<RCLASS>")
-        mean, variance = self.shared("~u", self.mean), self.shared("~v", self.variance)
+        self.optional("<RCLASS>", 0)
+        mean, variance = self.shared("~u"), self.shared("~v")
         if self.token != "<GCONST>":
             return Gaussian(mean, variance, float(np.log(2 * math.pi * variance).sum()) / 2)
         constant = self.numbers(1, "f")[0]
@@ -191,18 +188,13 @@ class _Reader:
         return Gaussian(mean, variance, constant / 2)
 
     def state(self) -> State:
-        count = 1
-        if self.token == "<NUMMIXES>":
-            count = self.whole()
-            self.advance()
-        if self.token == "<STREAM>":
-            self.whole(1, 1)
-            self.advance()
-        found = {} if self.token == "<MIXTURE>" else {1: (1.0, self.shared("~m", self.gaussian))}
+        count = self.optional("<NUMMIXES>")
+        self.optional("<STREAM>", 1, 1)
+        found = {} if self.token == "<MIXTURE>" else {1: (1.0, self.shared("~m"))}
         while self.token == "<MIXTURE>":
             number, weight = self.whole(1, count), self.numbers(1, "f")[0]
             self.advance()
-            found[number] = weight if count > 1 else 1, self.shared("~m", self.gaussian)
+            found[number] = weight if count > 1 else 1, self.shared("~m")
         weighed = [(math.log(weight), one) for weight, one in found.values() if weight > LEAST_WEIGHT]
         if not weighed:
             raise self.fault("the state before this place has no Gaussian with any weight")
@@ -226,30 +218,28 @@ class _Reader:
         states: dict[int, State] = {}
         while len(states) < n_states - 2:
             self.expect("<STATE>")
-            number = self.whole(2, n_states - 1)
-            self.advance()
-            states[number] = self.shared("~s", self.state)
-        if len(transitions := self.shared("~t", self.transitions)) != n_states:
+            number = self.optional("<STATE>", 2, n_states - 1)
+            states[number] = self.shared("~s")
+        if len(transitions := self.shared("~t")) != n_states:
             raise self.fault(f"'{name}' has {n_states} states, and transitions for {len(transitions)}")
         self.expect("<ENDHMM>")
         self.advance()
         return Hmm(name, [states[number] for number in sorted(states)], transitions)
 
     def definitions(self) -> None:
-        parts = {"~u": self.mean, "~v": self.variance, "~m": self.gaussian, "~s": self.state, "~t": self.transitions}
         while kind := self.token:
             if kind == "~o":
                 self.advance()
                 self.options()
                 continue
-            if kind not in (*parts, "~h", "<BEGINHMM>"):
+            if kind not in (*self.parts, "~h", "<BEGINHMM>"):
                 raise self.unexpected("~o, ~h, ~s, ~m, ~u, ~v or ~t")
             key = ("~h", PurePath(self.name).name) if kind == "<BEGINHMM>" else (kind, self.string())
             if key in self.models.macros:
                 raise self.fault(f'{key[0]} "{key[1]}" is defined twice')
             if kind != "<BEGINHMM>":
                 self.advance()
-            self.models.macros[key] = parts[kind]() if kind in parts else self.hmm(key[1])
+            self.models.macros[key] = self.parts[kind]() if kind in self.parts else self.hmm(key[1])
 
 
 def read_definitions(models: ModelSet, content: bytes, name: str) -> None:

@@ -74,7 +74,8 @@ def _binary_lattice(file: Binary, key: str, symbols: Symbols | None) -> Lattice:
     return ordered(key, {}, arcs, header.start, END, [file] * len(arcs))
 
 
-def _binary_lattices(file: Binary, symbols: Symbols | None) -> Iterator[Lattice]:
+def _binary_lattices(content: bytes, name: str, symbols: Symbols | None) -> Iterator[Lattice]:
+    file = Binary(content, name)
     while file.at < len(file.content):
         if not (key := BINARY_KEY.match(file.content, file.at)):
             raise file.fault("a key and a lattice should begin here")
@@ -83,10 +84,8 @@ def _binary_lattices(file: Binary, symbols: Symbols | None) -> Iterator[Lattice]
 
 
 def read_kaldi_lattices(content: bytes, name: str, symbols: Symbols | None, step_seconds: float) -> Iterator[Lattice]:
-    binary = b"\0" in content[:8192]
-    for lattice in (
-        _binary_lattices(Binary(content, name), symbols) if binary else _text_lattices(content, name, symbols)
-    ):
+    read = _binary_lattices if b"\0" in content[:8192] else _text_lattices
+    for lattice in read(content, name, symbols):
         for arc in lattice.arcs:
             lattice.times[arc.target] = round(lattice.times[arc.source] + len(arc.inputs) * step_seconds, 6)
         yield lattice

@@ -6,7 +6,7 @@ from ..errors import FormatError
 from .reading import Binary
 
 Topology = dict[int, list[list[int]]]  # For each phone, and each of its states: the targets of its transitions.
-Tuples = list[tuple[int, int, int, int]]  # Phone, state, forward pdf and self-loop pdf.
+Tuples = list[list[int]]  # Phone, state, forward pdf and, if it is another, self-loop pdf.
 
 
 def _binary(file: Binary) -> tuple[Topology, Tuples]:
@@ -29,7 +29,7 @@ def _binary(file: Binary) -> tuple[Topology, Tuples]:
         raise file.fault("the transition states should follow the topology here")
     file.at, size = opening.end(), 3 if opening[1] == b"Triples" else 4
     rows = [[number() for _ in range(size)] for _ in range(number())]
-    return {phone: entries[entry_of[phone]] for phone in phones}, [(row[0], row[1], row[2], row[-1]) for row in rows]
+    return {phone: entries[entry_of[phone]] for phone in phones}, rows
 
 
 def _text(text: str) -> tuple[Topology, Tuples]:
@@ -39,9 +39,7 @@ def _text(text: str) -> tuple[Topology, Tuples]:
         topology |= dict.fromkeys(map(int, phones.split()), states)
     ((kind, fields),) = re.findall(r"<(Triples|Tuples)>\s+\d+([\s\d]*)</", text)
     numbers, size = list(map(int, fields.split())), 3 if kind == "Triples" else 4
-    return topology, list(
-        zip(numbers[::size], numbers[1::size], numbers[2::size], numbers[size - 1 :: size], strict=True)
-    )
+    return topology, [numbers[at : at + size] for at in range(0, len(numbers), size)]
 
 
 def read_pdfs(content: bytes, name: str) -> list[int]:
@@ -49,10 +47,6 @@ def read_pdfs(content: bytes, name: str) -> list[int]:
     try:
         head = content[: content.index(b"</TransitionModel>")]
         topology, rows = _binary(Binary(head, name)) if head.startswith(b"\0B") else _text(head.decode())
-        return [
-            loop if target == state else onward
-            for phone, state, onward, loop in rows
-            for target in topology[phone][state]
-        ]
+        return [pdfs[-1 if target == state else 0] for phone, state, *pdfs in rows for target in topology[phone][state]]
     except (ValueError, LookupError):
         raise FormatError(f"{name} does not begin with a whole Kaldi <TransitionModel>") from None

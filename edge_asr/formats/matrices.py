@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from ..errors import FormatError
 from . import htk
 from .htk import Parameters
-from .reading import MOST_BYTES, UNREADABLE, open_packed, read_bytes, unreadable
+from .reading import MOST_BYTES, open_packed, read_bytes
 
 Matrix = NDArray[np.float32]
 HTK_SUFFIXES, KALDI_SUFFIX, NUMPY_SUFFIX = (".htk", ".mfc", ".fbank"), ".ark", ".npy"
@@ -83,15 +83,12 @@ def kaldi_matrices(file: BinaryIO, name: str) -> Iterator[tuple[str, Parameters]
 
 
 def _read_kaldi(path: Path, offset: int | None) -> Iterator[tuple[str, Parameters]]:
-    try:
-        with open_packed(path) as file:
-            if offset is None:
-                yield from kaldi_matrices(file, str(path))
-            else:
-                file.seek(offset)
-                yield path.stem, Parameters(_kaldi_matrix(file, f"{path}:{offset}"))
-    except UNREADABLE as error:
-        raise unreadable(path, error) from None
+    with open_packed(path) as file:
+        if offset is None:
+            yield from kaldi_matrices(file, str(path))
+        else:
+            file.seek(offset)
+            yield path.stem, Parameters(_kaldi_matrix(file, f"{path}:{offset}"))
 
 
 def _suffix(path: Path) -> str:

@@ -5,6 +5,7 @@ import math
 import struct
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, cast
 
@@ -16,23 +17,20 @@ from ..errors import FormatError
 MOST_BYTES = 1 << 30
 LARGEST_ID = 2**31 - 2
 LARGEST_COST = 1e12
-UNREADABLE = (OSError, EOFError, ValueError, zlib.error)  # The third is for a name with a NUL in it.
 
 
-def open_packed(path: Path) -> BinaryIO:
-    return cast(BinaryIO, gzip.open(path)) if path.suffix == ".gz" else path.open("rb")
-
-
-def unreadable(path: Path, error: Exception) -> FormatError:
-    return FormatError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}")
+@contextmanager
+def open_packed(path: Path) -> Iterator[BinaryIO]:
+    try:
+        with cast(BinaryIO, gzip.open(path)) if path.suffix == ".gz" else path.open("rb") as file:
+            yield file
+    except (OSError, EOFError, ValueError, zlib.error) as error:  # The third is for a name with a NUL in it.
+        raise FormatError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
 
 
 def read_bytes(path: Path) -> bytes:
-    try:
-        with open_packed(path) as file:
-            content = file.read(MOST_BYTES + 1)
-    except UNREADABLE as error:
-        raise unreadable(path, error) from None
+    with open_packed(path) as file:
+        content = file.read(MOST_BYTES + 1)
     if len(content) > MOST_BYTES:
         raise FormatError(f"{path} has over {MOST_BYTES >> 30} GB")
     return content
