@@ -131,3 +131,9 @@ class Builder:
         first, last = self._state(start), self._state(final)
         labels = [label for label in self._symbols if label is not None]
         return Acceptor(first, self._n_states, labels, np.frombuffer(self._rows, ROW), {last: 0})
+
+
+def single_path(labels: Sequence[Label]) -> Acceptor:
+    builder = Builder()
+    builder.path("start", labels, "end")
+    return builder.graph("start", "end")

@@ -104,11 +104,15 @@ class Network:
     def words(self) -> set[str]:
         return {arc.word for arcs in self.arcs for arc in arcs if isinstance(arc.word, str)} - {""}
 
+    def most_words_ahead(self) -> list[int]:
+        """For each state."""
+        ahead = [0] * len(self.arcs)
+        for state in reversed(list(self.in_order(self.start))):
+            ahead[state] = max((bool(arc.word) + ahead[arc.target] for arc in self.arcs[state]), default=0)
+        return ahead
+
     @property
     def followed_words(self) -> set[str]:
         """Those after which a sentence may go on."""
-        going_on: set[int] = set()
-        for state in reversed(list(self.in_order(self.start))):
-            if any(arc.word or arc.target in going_on for arc in self.arcs[state]):
-                going_on.add(state)
-        return {str(arc.word) for arcs in self.arcs for arc in arcs if arc.target in going_on} & self.words
+        ahead = self.most_words_ahead()
+        return {str(arc.word) for arcs in self.arcs for arc in arcs if ahead[arc.target]} & self.words

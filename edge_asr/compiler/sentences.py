@@ -7,7 +7,7 @@ from ..config.tree import Text, fault
 from ..graphs.labels import NAT, Kind, Label
 from ..lang import base_code
 from ..model.loaded import Model
-from .acceptor import Acceptor, Builder
+from .acceptor import single_path
 from .lexicon import Lexicon
 from .network import Network, TooLargeError
 from .shared_lists import SharedLists
@@ -43,12 +43,6 @@ def _graph(network: Network, around: Surroundings) -> WordGraph:
                     "ways; use fewer optional parts and lists") from None  # fmt: skip
 
 
-def _call_of(part: int) -> Acceptor:
-    builder = Builder()
-    builder.path("start", [Label(Kind.CALL, part), Label(Kind.RETURN, 0), Label(Kind.INTENT, 0)], "end")
-    return builder.graph("start", "end")
-
-
 def _commands(grammar: Grammar, vocabulary: Vocabulary, writing: Writing, share: bool) -> tuple[WordGraph, Network]:
     shared = SharedLists(grammar.blocks)
     network = expand(grammar.intents, vocabulary, writing, shared if share else None)
@@ -64,7 +58,8 @@ def _commands(grammar: Grammar, vocabulary: Vocabulary, writing: Writing, share:
         skip_graph = _graph(skips, Surroundings([SKIP_WORDS], word_cost=cost))
         letters = skips.letters * sum(any(arc.word for arc in arcs) for arcs in network.arcs)
         skip_parts = [skip_graph] if lists or (share and letters > letters_left) else []
-        loop = _call_of(len(lists)) if skip_parts else skip_graph.acceptor
+        call = [Label(Kind.CALL, len(lists)), Label(Kind.RETURN, 0), Label(Kind.INTENT, 0)]
+        loop = single_path(call) if skip_parts else skip_graph.acceptor
         around = replace(around, skips=loop, skip_words=frozenset(skips.words))
 
     followed, words = network.followed_words if lists else set(), [one.words for one in lists]

@@ -105,10 +105,7 @@ class WordGraph:
         """In one sentence."""
         if self._around.skips or self.parts or WILDCARD in self.words:
             return math.inf
-        arcs, longest = self._network.arcs, [0] * len(self._network.arcs)
-        for state in reversed(list(self._network.in_order(self._network.start))):
-            longest[state] = max((bool(arc.word) + longest[arc.target] for arc in arcs[state]), default=0)
-        return longest[self._network.start]
+        return self._network.most_words_ahead()[self._network.start]
 
     def _closure(self, start: int) -> list[tuple[int, Tags]]:
         """The states that read a word or end a sentence, reached with no word, in order of priority."""

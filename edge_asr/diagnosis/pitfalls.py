@@ -2,23 +2,18 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import combinations, islice
 
 from ..compiler.lexicon import Lexicon
 from ..compiler.sentences import Sentences
-from ..compiler.word_graph import MOST_CLASHES, SKIP_WORDS, Clash, WordGraph
+from ..compiler.word_graph import MOST_CLASHES, SKIP_WORDS, WordGraph
 from ..graphs.labels import ENDS, WILDCARD, Kind, Operation, Tag
 from .sentence_text import clashes_across_lists, samples
 
 FEWEST_SYLLABLES, FEWEST_PHONES = 3, 7
 MOST_ALIKE = 20
 COUNTING = (Operation.ADD, Operation.CHARACTER)  # Their words are not the user's to rename.
-
-
-def _two_meanings(clashes: Iterable[Clash]) -> Iterator[str]:
-    for words, kept, dropped in islice(clashes, MOST_CLASHES):
-        yield f"'{' '.join(words)}' has two meanings: it gives {kept}, which comes first, and not {dropped}"
 
 
 def _weak_phrases(words: WordGraph, names: list[str], lexicon: Lexicon) -> Iterator[str]:
@@ -79,5 +74,7 @@ def pitfalls(sentences: Sentences, phrases: list[str], intents: list[str]) -> It
         lists = [part for part in whole.parts if part.name != SKIP_WORDS]
         for words in (whole, *lists):
             across = lists and words is whole
-            yield from _two_meanings(clashes_across_lists(whole, intents) if across else words.clashes)
+            clashes = clashes_across_lists(whole, intents) if across else words.clashes
+            for said, kept, dropped in islice(clashes, MOST_CLASHES):
+                yield f"'{' '.join(said)}' has two meanings: it gives {kept}, which comes first, and not {dropped}"
             yield from _alike(words, {*whole.skip_words, len(lists)}, sentences.lexicon)

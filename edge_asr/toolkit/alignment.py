@@ -6,10 +6,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from ..compiler.acceptor import single_path
 from ..compiler.lexicon import Lexicon
 from ..errors import UsageError
 from ..formats.lattice import Lattice
 from ..graphs.cost_layout import N_FILLERS
+from ..graphs.labels import Kind, Label
 from ..model.frontend import STEP_SECONDS
 from ..search.decoder import Decoder, Options
 from ..search.decoding import Hypothesis
@@ -17,8 +19,8 @@ from .acoustics import Acoustics
 from .features import read_audio
 from .inputs import Input
 from .lattices import word_lattice
-from .staged_graph import StagedGraph, arcs_graph, bundle_of, transcript_graph
-from .systems import Alignment, too_short
+from .staged_graph import StagedGraph, arcs_graph, bundle_of
+from .systems import Alignment, whole_text
 
 BEAMS = (60, 400)
 STRETCH_SECONDS = 2
@@ -45,13 +47,9 @@ def align(costs: NDArray[np.int16], text: str, lexicon: Lexicon, name: str) -> A
     words = [lexicon.language.bare(typed) for typed in text.split() if any(map(str.isalnum, typed))]
     if not words:
         raise UsageError(f"{name}: there are no words to align")
-    graph = StagedGraph.of_words(transcript_graph(words), lexicon, name).decoding_graph()
-    for beam in BEAMS:
-        decoding = Decoder(graph, Options(beam=beam)).decode_costs(costs)
-        if not decoding.partial:
-            found = decoding.best
-            return Alignment(found, found.words, _misfit(found, sum(len(lexicon[word][0]) for word in words)))
-    raise too_short(name, decoding, len(words))
+    graph = StagedGraph.of_words(single_path([Label(Kind.WORD, w) for w in words]), lexicon, name).decoding_graph()
+    found = whole_text((Decoder(graph, Options(beam)).decode_costs(costs) for beam in BEAMS), name, len(words))
+    return Alignment(found, found.words, _misfit(found, sum(len(lexicon[word][0]) for word in words)))
 
 
 class Aligner:

@@ -93,12 +93,6 @@ def arcs_graph(arcs: list[WordArc], start: int, end: int, name: str) -> Acceptor
     return optimised(from_fst(fst, "G", name))
 
 
-def transcript_graph(words: Iterable[str]) -> Acceptor:
-    builder = Builder()
-    builder.path("start", [Label(Kind.WORD, word) for word in words], "end")
-    return builder.graph("start", "end")
-
-
 def learn_words(words: Iterable[str], lexicon: Lexicon, place: str) -> dict[str, ConfigError]:
     """They keep their spelling, "TV" and "2nd" too, and the lexicon learns how they are said. Gives those it cannot."""
     vocabulary, ways, faults = Vocabulary(lexicon), {}, {}

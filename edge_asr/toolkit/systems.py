@@ -70,9 +70,13 @@ class Alignment(NamedTuple):
     misfit: str | None = None  # Why the text may not be what was said.
 
 
-def too_short(name: str, decoding: Decoding, n_words: int) -> UsageError:
+def whole_text(attempts: Iterable[Decoding], name: str, n_words: int) -> Hypothesis:
+    """From the first search that reaches its end."""
+    for decoding in attempts:
+        if not decoding.partial:
+            return decoding.best
     reached = len(decoding.best.words)
-    return UsageError(f"{name}: the text does not fit the audio, which ends after {reached} of its {n_words} words")
+    raise UsageError(f"{name}: the text does not fit the audio, which ends after {reached} of its {n_words} words")
 
 
 def in_parallel(

@@ -19,7 +19,7 @@ from edge_asr.toolkit import Decoder, Graph, Options
 from edge_asr.toolkit.exchange import from_fst
 from edge_asr.toolkit.graph_facts import drawing, graph_facts
 from edge_asr.toolkit.htk import features
-from edge_asr.toolkit.htk.system import HtkModels
+from edge_asr.toolkit.htk.system import HtkModels, HtkSystem
 from edge_asr.toolkit.inputs import Input
 from edge_asr.toolkit.lattices import nbest, oracle_errors, with_model, word_lattice
 from edge_asr.toolkit.scoring.comparison import Rules, compare, paired
@@ -111,7 +111,7 @@ def models(content):
     read_definitions(found := ModelSet(), definitions, "")
     loaded = HtkModels(found, (listing, ""), list(read_dictionary(words, "")), htk.Configuration(settings, ""))
     network = slf.read_network(network, "")
-    system = loaded.system(network.arcs, network.start, network.end, "")
+    system = HtkSystem(loaded, network.arcs, network.start, network.end, "")
     frames = Input("", Path(), content=htk.Parameters(np.linspace([-1e30] * found.n_values, 1, 6, dtype=np.float32)))
     decoding = system.decode(Decoder(system.graph, Options(lattice_beam=9, max_links=500)), frames)
     system.segments(decoding.best, "states"), word_lattice(decoding, "")

@@ -1,7 +1,7 @@
 """Arguments that several of the commands for measuring and tuning take, and what they name."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,17 +29,14 @@ def add_inputs(parser: ArgumentParser, does: str) -> None:
     add_path(parser, "--list", "more inputs, one on each line, or Kaldi's or HTK's scp")
 
 
-def _limited(option: str) -> Callable[[str], float]:
-    return number(float, *LIMITS[option])
-
-
 def add_weights(parser: ArgumentParser) -> None:
-    parser.add_argument("--grammar-scale", type=_limited("grammar_scale"), help="multiplies the graph's costs (1)")
-    parser.add_argument("--word-penalty", type=_limited("word_penalty"), help="nats for each word (0)")
-    parser.add_argument("--acoustic-scale", type=_limited("acoustic_scale"), help="multiplies the acoustic costs (1)")
+    limited = {option: number(float, *limits) for option, limits in LIMITS.items()}
+    parser.add_argument("--grammar-scale", type=limited["grammar_scale"], help="multiplies the graph's costs (1)")
+    parser.add_argument("--word-penalty", type=limited["word_penalty"], help="nats for each word (0)")
+    parser.add_argument("--acoustic-scale", type=limited["acoustic_scale"], help="multiplies the acoustic costs (1)")
     parser.add_argument("--nbest", type=number(int, 1, 1000), default=1, metavar="N", help="give the N best results")
     does = "of one step of a Kaldi system (0.03)"
-    parser.add_argument("--step", dest="step_seconds", type=_limited("step_seconds"), metavar="SECONDS", help=does)
+    parser.add_argument("--step", dest="step_seconds", type=limited["step_seconds"], metavar="SECONDS", help=does)
 
 
 def add_lexicon(parser: ArgumentParser) -> None:

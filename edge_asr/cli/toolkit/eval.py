@@ -6,6 +6,7 @@ Help: measuring and tuning, 1
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from ...bundle_cache import open_bundle
 from ...config.file import load_config
 from ...toolkit.features import read_audio
 from ...toolkit.scoring.evaluation import Evaluation, Outcome
-from ...toolkit.scoring.labels import Recording, read_labels
+from ...toolkit.scoring.labels import read_labels
 from ...toolkit.scoring.tuning import misses, report_of, settings_to_try
 from ...toolkit.systems import in_parallel
 from ..arguments import add_config, number
@@ -61,14 +62,9 @@ def run(options: Namespace) -> int:
     bundle = open_bundle(config)
     recordings, noise = read_labels(options.labels, bundle), read_audio(options.noise) if options.noise else None
     evaluation = Evaluation(config, bundle, noise, options.snr, no_wake=options.no_wake)
-    tried = [None, *([] if options.no_sweep else settings_to_try(evaluation))]
-    outcomes: list[list[Outcome]] = []
-
-    def hear(recording: Recording) -> list[Outcome]:
-        pcm = evaluation.audio(recording)
-        return [evaluation.hear(recording, pcm, setting) for setting in tried]
-
-    if status := for_each(in_parallel(hear, recordings), lambda one: outcomes.append(one.result()), len(recordings)):
+    tried, outcomes = [] if options.no_sweep else settings_to_try(evaluation), list[list[Outcome]]()
+    pending = in_parallel(partial(evaluation.outcomes, tried), recordings)
+    if status := for_each(pending, lambda one: outcomes.append(one.result()), len(recordings)):
         return status
     report, errors = report_of(tried, outcomes)
     show(report, _readable(report))

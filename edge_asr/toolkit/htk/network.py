@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache
 from itertools import accumulate
-from typing import NamedTuple
 
 import numpy as np
 
@@ -71,11 +70,6 @@ class Contexts:
 
     def find(self, left: str, phone: str, right: str) -> Hmm | None:
         return self._hmms.get(self.name(left, phone, right)) or self._hmms.get(phone)
-
-
-class Expanded(NamedTuple):
-    graph: Graph
-    inputs: list[tuple[Hmm, int]]  # The model and the state's number in it, for input label 1 and on.
 
 
 class _Expander:
@@ -195,8 +189,11 @@ class _Expander:
 def expanded(
     arcs: list[WordArc], start: int, end: int, entries: Callable[[str], list[Entry]], contexts: Contexts,
     units: dict[State, int], name: str,
-) -> Expanded:  # fmt: skip
-    """A word with no phones is no word. A state's column is its number in `units`."""
+) -> tuple[Graph, list[tuple[Hmm, int]]]:  # fmt: skip
+    """Also gives the model and the state's number in it, for input label 1 and on.
+
+    A word with no phones is no word. A state's column is its number in `units`.
+    """
     ways = [
         (arc, entry if entry and entry.phones else None)
         for arc in arcs
@@ -212,4 +209,4 @@ def expanded(
     fst = openfst.Fst(first, finals, rows["source"], rows)
     pdfs = [units[hmm.states[n - 2]] for hmm, n in expander.inputs]
     graph = Graph.from_labels(fst, dict(enumerate(expander.labels)), name, pdfs, rows["transition"])
-    return Expanded(replace(graph, n_fillers=0), list(expander.inputs))
+    return replace(graph, n_fillers=0), list(expander.inputs)

@@ -4,7 +4,7 @@ import logging
 import math
 from collections import defaultdict
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import groupby
 from pathlib import Path
 
@@ -23,9 +23,9 @@ from ...graphs.packed import MOST_LABELS
 from ...search.decoder import Decoder, Options
 from ...search.decoding import Decoding, Hypothesis
 from ..inputs import Input
-from ..systems import Alignment, nested, segment_of, too_short
+from ..systems import Alignment, nested, segment_of, whole_text
 from . import features
-from .network import Contexts, Expanded, expanded
+from .network import Contexts, expanded
 
 # Gaussians' costs differ far more than a network's.
 SEARCH = {"beam": 400.0, "lattice_beam": 100.0, "step_seconds": 0.01}
@@ -84,18 +84,14 @@ class HtkModels:
                 )
         return [entry for entry in entries if not missing[entry]]
 
-    def _entries(self, word: str, name: str) -> list[Entry]:
+    def entries(self, word: str, name: str) -> list[Entry]:
         if not (entries := self._looked_up(word)):
             raise FormatError(f"{name}: '{word}' is not in the dictionary")
         return entries
 
-    def system(self, arcs: list[WordArc], start: int, end: int, name: str) -> "HtkSystem":
-        network = expanded(arcs, start, end, lambda word: self._entries(word, name), self.contexts, self.units, name)
-        return HtkSystem(self, network)
-
     def with_network(self, path: Path) -> "HtkSystem":
         network = slf.read_network(read_bytes(path), str(path))
-        return self.system(network.arcs, network.start, network.end, str(path))
+        return HtkSystem(self, network.arcs, network.start, network.end, str(path))
 
     def align(self, item: Input, text: str, level: str) -> Alignment:
         """A text that does not itself begin or end with silence gets the model `sil` there, as with HVite's -b."""
@@ -105,16 +101,15 @@ class HtkModels:
         n_words = len(words)
         if SILENCE in self.hmms:
             before, after = (
-                [PAUSE.word] * all(entry.phones[at:][:1] != (SILENCE,) for entry in self._entries(words[at], item.name))
+                [PAUSE.word] * all(entry.phones[at:][:1] != (SILENCE,) for entry in self.entries(words[at], item.name))
                 for at in (0, -1)
             )
             words = [*before, *words, *after]
-        system = self.system([WordArc(n, n + 1, word, 0, 0) for n, word in enumerate(words)], 0, len(words), item.name)
-        for beam in (SEARCH["beam"], math.inf):
-            decoding = system.decode(Decoder(system.graph, Options(beam, step_seconds=SEARCH["step_seconds"])), item)
-            if not decoding.partial:
-                return Alignment(found := decoding.best, system.segments(found, level))
-        raise too_short(item.name, decoding, n_words)
+        arcs = [WordArc(n, n + 1, word, 0, 0) for n, word in enumerate(words)]
+        system = HtkSystem(self, arcs, 0, len(words), item.name)
+        tried = (Options(beam, step_seconds=SEARCH["step_seconds"]) for beam in (SEARCH["beam"], math.inf))
+        found = whole_text((system.decode(Decoder(system.graph, one), item) for one in tried), item.name, n_words)
+        return Alignment(found, system.segments(found, level))
 
 
 class HtkSystem:
@@ -123,8 +118,9 @@ class HtkSystem:
     search = SEARCH
     takes_audio = True
 
-    def __init__(self, models: HtkModels, network: Expanded) -> None:
-        self.models, (self.graph, self._inputs) = models, network
+    def __init__(self, models: HtkModels, arcs: list[WordArc], start: int, end: int, name: str) -> None:
+        self.models, entries = models, partial(models.entries, name=name)
+        self.graph, self._inputs = expanded(arcs, start, end, entries, models.contexts, models.units, name)
 
     def decode(self, decoder: Decoder, item: Input) -> Decoding:
         models = self.models

@@ -2,19 +2,21 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple, TypeVar
 
 from ...errors import UsageError
 from ...formats.transcripts import CLOSE, NOTHING, OPEN, OR, SENTENCE_MARKS, Segment, Turn, name_key, units
-from .words import Pair, Scored, align_words, bare, confusions, figures
+from .words import Pair, Scored, align_words, bare, figures
 
 PUNCTUATION = '.,;:!?"…¿¡“”„«»'  # Not - and ', which mark cut words.
 NOT_SCORED = re.compile("ignore_?time_?segment_?in_?scoring", re.IGNORECASE)
 PART_WORDS = 50
+Item = TypeVar("Item")
 Span = tuple[float, float] | None
 
 
@@ -60,19 +62,17 @@ class Recording(NamedTuple):
     heard: list[list[Segment]]  # The alternatives, the best first.
 
 
-def _grouped(turns: Iterable[Turn], key: str) -> dict[str, list[Turn]]:
+def _grouped(items: Iterable[Item], key: str) -> dict[str, list[Item]]:
     groups = defaultdict(list)
-    for turn in turns:
-        groups[getattr(turn, key)].append(turn)
+    for item in items:
+        groups[getattr(item, key)].append(item)
     return groups
 
 
 def _joined(turns: list[Turn]) -> list[Segment]:
     if len(turns) == 1:
         return turns[0].words
-    return [
-        word for unit in sorted((unit for turn in turns for unit in units(turn.words)), key=_middle) for word in unit
-    ]
+    return list(chain(*sorted((unit for turn in turns for unit in units(turn.words)), key=_middle)))
 
 
 def _channels(name: str, said: list[Turn], heard: list[Turn]) -> Iterator[Recording]:
@@ -178,8 +178,6 @@ def report(scored: list[Scored], part: str) -> Any:
     if part == "alignments":
         return {utterance.name: utterance.pairs for utterance in scored}
     if part == "confusions":
-        return [{"said": said, "heard": heard, "count": count} for (said, heard), count in confusions(scored)]
-    groups = defaultdict(list)
-    for utterance in scored:
-        groups[utterance.name if part == "files" else utterance.speaker].append(utterance)
-    return {name: figures(group) for name, group in groups.items()}
+        confusions = Counter(pair for utterance in scored for pair in utterance.errors).most_common()
+        return [{"said": said, "heard": heard, "count": count} for (said, heard), count in confusions]
+    return {name: figures(own) for name, own in _grouped(scored, "name" if part == "files" else "speaker").items()}

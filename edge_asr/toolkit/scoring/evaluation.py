@@ -154,7 +154,12 @@ class Evaluation:
         mix = speech + noise * np.sqrt(_peak_energy(speech) / (_peak_energy(noise) + 1e-9) / 10 ** (self._snr_db / 10))
         return np.asarray(mix * min(1, 32767 / (np.abs(mix).max(initial=0) + 1)), np.int16)
 
-    def hear(self, recording: Recording, pcm: Pcm, setting: Setting | None) -> Outcome:
+    def outcomes(self, tried: list[Setting], recording: Recording) -> list[Outcome]:
+        """As things are, and then with each of the settings."""
+        pcm = self.audio(recording)
+        return [self._hear(recording, pcm, setting) for setting in (None, *tried)]
+
+    def _hear(self, recording: Recording, pcm: Pcm, setting: Setting | None) -> Outcome:
         bundle, sensitivity = self.bundle, self._sensitivity
         if setting and setting.name == "sensitivity":
             sensitivity = replace(sensitivity, default=setting.value)

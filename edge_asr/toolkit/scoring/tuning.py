@@ -1,7 +1,7 @@
 """Figures over many recordings, and the setting that they speak for."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...errors import UsageError
@@ -20,8 +20,8 @@ FEWEST_GAINED = 3
 
 
 class Tally:
-    def __init__(self, outcomes: list[Outcome]) -> None:
-        self.outcomes, self.counts = outcomes, sum((outcome.counts() for outcome in outcomes), Counter[str]())
+    def __init__(self, outcomes: Iterable[Outcome]) -> None:
+        self.counts = sum((outcome.counts() for outcome in outcomes), Counter[str]())
 
     @property
     def worth(self) -> int:
@@ -63,15 +63,14 @@ def recommendation(own: Tally, sweep: dict[Setting, Tally]) -> str:
     return f"Set `{key}`: {after[0]} right and {after[1]} wrong, in place of {before[0]} and {before[1]}.{more}"
 
 
-def report_of(tried: list[Setting | None], outcomes: list[list[Outcome]]) -> tuple[dict[str, Any], list[Outcome]]:
-    """Each recording has an outcome for each setting, of which the first changes nothing. Also gives its errors."""
-    own, *others = (Tally(list(column)) for column in zip(*outcomes, strict=True))
-    errors = [outcome for outcome in own.outcomes if not outcome.right]
+def report_of(tried: list[Setting], outcomes: list[list[Outcome]]) -> tuple[dict[str, Any], list[Outcome]]:
+    """From each recording's `Evaluation.outcomes`. Also gives its errors."""
+    own, *others = map(Tally, zip(*outcomes, strict=True))
+    errors = [recording[0] for recording in outcomes if not recording[0].right]
     report: dict[str, Any] = {"event": "eval", **own.figures(), "errors": [error.row() for error in errors]}
-    if sweep := {setting: tally for setting, tally in zip(tried[1:], others, strict=True) if setting}:
-        report["sweep"] = {}
-        for setting, tally in sweep.items():
-            report["sweep"].setdefault(setting.name, []).append({"value": setting.value, **tally.figures()})
+    if sweep := dict(zip(tried, others, strict=True)):
+        for (name, value), tally in sweep.items():
+            report.setdefault("sweep", {}).setdefault(name, []).append({"value": value, **tally.figures()})
         report["recommendation"] = recommendation(own, sweep)
     return report, errors
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -131,7 +131,3 @@ def figures(utterances: list[Scored]) -> dict[str, Any]:
         "accuracy": percent(kinds["hits"] - kinds["insertions"], words),
         "wer": percent(errors, words),
     }
-
-
-def confusions(utterances: Iterable[Scored]) -> list[tuple[Pair, int]]:
-    return Counter(pair for utterance in utterances for pair in utterance.errors).most_common()
