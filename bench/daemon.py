@@ -14,11 +14,12 @@ from tests.audio.virtual import NAME, VirtualMicrophone
 from tests.daemon.running import Daemon, wait_until
 from tests.support import HOME, model, run, scene
 
-from .processes import cpu_seconds, megabytes
+from .processes import as_installed, cpu_seconds, megabytes
 from .targets import report
 
 CONFIG = f"{HOME}audio: {{device: {NAME}}}\nactions: {{set_light: {{run: [date, '+started %s.%N']}}}}"
 IDLE_SECONDS = 30
+SETTLING_SECONDS = 6
 COMMANDS = 10
 NAMES = 1000
 
@@ -59,6 +60,7 @@ def seconds_to_replace_a_list(folder: Path) -> float:
 
 
 def main() -> int:
+    as_installed()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         os.environ["XDG_CACHE_HOME"] = scratch
@@ -68,14 +70,14 @@ def main() -> int:
         daemon = Daemon(folder, CONFIG, environment=microphone.environment)
         daemon.notified("READY=1")
         pids = [daemon.process.pid, *wait_until(daemon.children)]
-        time.sleep(6)
+        time.sleep(SETTLING_SECONDS)
         before = cpu_seconds(pids)
         time.sleep(IDLE_SECONDS)
         idle = 100 * (cpu_seconds(pids) - before) / IDLE_SECONDS
         acting = max(milliseconds_to_act(daemon, microphone) for _ in range(COMMANDS))
-        print(f"{megabytes(pids, 'Pss'):.1f} MB while it hears commands, with the second look's file")
-        time.sleep(6)
-        memory = megabytes(pids, "Pss")
+        print(f"{megabytes(pids):.1f} MB while it hears commands, with the second look's file")
+        time.sleep(SETTLING_SECONDS)
+        memory = megabytes(pids)
         faults = product(("unplugged", "hung", "zeros"), (0.3, 1.1, 2.9))
         recovery = max(seconds_to_recover(daemon, microphone, *fault) for fault in faults)
         began = time.monotonic()
@@ -84,7 +86,7 @@ def main() -> int:
         replacing = seconds_to_replace_a_list(folder)
     return report(
         [
-            ("MB of all its processes, once it is quiet again (PSS)", memory, 42),
+            ("MB of all its processes, once it is quiet again", memory, 42),
             ("percent of a core in a quiet room", idle, 0.3),
             (f"ms from event to action, worst of {COMMANDS}", acting, 20),
             ("seconds to hear again after a fault, worst", recovery, 3),

@@ -27,7 +27,8 @@ from tests.home_assistant.real.room import furnished
 from tests.home_assistant.speech import said, spoken
 from tests.support import COMMAND_LINE, ROOT, hear, scene
 
-from .processes import megabytes
+from .daemon import SETTLING_SECONDS
+from .processes import as_installed, megabytes
 from .recordings import as_pcm
 from .targets import Targets, report
 from .voices import PIPER, kept
@@ -114,13 +115,17 @@ def seconds_to_call(room: Any, text: str) -> float:
 def liveliness(room: Any) -> Targets:
     names = [name for domain, name, _ in houses.ENTITIES if domain == "light"][:TIMED_COMMANDS]
     delays = [seconds_to_call(room, f"turn {('on', 'off')[n % 2]} the {name}") for n, name in enumerate(names)]
-    memory = megabytes([room.daemon.process.pid, *room.daemon.children()], "Pss")
+    pids = [room.daemon.process.pid, *room.daemon.children()]
+    busy = megabytes(pids)
+    time.sleep(SETTLING_SECONDS)
+    quiet = megabytes(pids)
     seen, began = len(room.daemon.log.all), time.monotonic()
     room.home.call("config/entity_registry/update", entity_id="switch.boiler", aliases=[None, "Furnace"])
     room.wait_for_log("from Home Assistant", seen)
     return [
         ("seconds from the end of speech to the call, median", statistics.median(delays), 0.7),
-        ("MB of all its processes with everything on (PSS)", memory, 110),
+        ("MB of all its processes with everything on, amid commands", busy, 110),
+        ("MB once it is quiet again", quiet, 110),
         ("seconds until a new name is heard", time.monotonic() - began, 10),
     ]
 
@@ -137,6 +142,7 @@ def compiling(folder: Path) -> Targets:
 
 
 def main(seed: int) -> int:
+    as_installed()
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["XDG_CACHE_HOME"], folder = scratch, Path(scratch)
         missed, broker = report(compiling(folder)), Broker(folder)

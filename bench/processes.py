@@ -1,14 +1,43 @@
 """What a process and its children take, from /proc."""
 
+import compileall
+import mmap
 import os
 import time
+from array import array
+from collections.abc import Iterator
 from pathlib import Path
 
+import edge_asr
 
-def megabytes(pids: list[int], kind: str) -> float:
-    """Pss has a share of the libraries, which moves as other programs come and go. Anonymous is their own."""
+RESIDENT, OF_A_FILE = 1 << 63, 1 << 61  # In an entry of pagemap.
+
+
+def as_installed() -> None:
+    """pip leaves bytecode. A process that finds none keeps much of the memory that compiling its source took."""
+    compileall.compile_dir(Path(edge_asr.__file__).parent, quiet=1)
+
+
+def _resident_pages(pid: int) -> Iterator[tuple[str, int]]:
+    """Each as its owner, which is a file or the process, and its place there."""
+    with Path(f"/proc/{pid}/pagemap").open("rb", buffering=0) as pagemap:
+        for line in Path(f"/proc/{pid}/maps").read_text().splitlines():
+            span, _, offset, device, inode, *_ = line.split()
+            first, end, in_file = (int(number, 16) // mmap.PAGESIZE for number in (*span.split("-"), offset))
+            for at, entry in enumerate(array("Q", os.pread(pagemap.fileno(), 8 * (end - first), 8 * first))):
+                if entry & RESIDENT:
+                    yield (f"{device} {inode}", in_file + at) if entry & OF_A_FILE else (str(pid), first + at)
+
+
+def megabytes(pids: list[int]) -> float:
+    """Each resident page once, those of libraries too. Unlike PSS, that is the same whatever other programs run."""
+    return len({page for pid in pids for page in _resident_pages(pid)}) * mmap.PAGESIZE / 1e6
+
+
+def anonymous_megabytes(pids: list[int]) -> float:
+    """What no file holds, which is where a leak shows."""
     lines = (line.split() for pid in pids for line in Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines())
-    return sum(int(line[1]) for line in lines if line[0] == f"{kind}:") * 1024 / 1e6
+    return sum(int(line[1]) for line in lines if line[0] == "Anonymous:") * 1024 / 1e6
 
 
 def descriptors(pids: list[int]) -> int:

@@ -16,7 +16,7 @@ from tests.audio.virtual import NAME, VirtualMicrophone, at_48_khz
 from tests.daemon.running import Broker, Daemon, wait_until
 from tests.support import HOME, LIGHT_OFF, LIGHT_ON, RATE, WOKEN, compiled, gist, scene
 
-from .processes import descriptors, megabytes
+from .processes import anonymous_megabytes, descriptors
 from .targets import report
 
 SCENE_SECONDS = 8  # Less than the microphone's queue holds, so that playing fast loses no audio.
@@ -128,7 +128,7 @@ class Soak:
 
     def measure(self) -> None:
         pids = [self.daemon.process.pid, *self.daemon.children("capture_child")]
-        self.footprints.append((megabytes(pids, "Anonymous"), descriptors(pids)))
+        self.footprints.append((anonymous_megabytes(pids), descriptors(pids)))
 
     def stop(self) -> None:
         for client in self.slow_clients:
