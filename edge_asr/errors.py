@@ -1,7 +1,6 @@
 """Every problem with a user's input is one of these, and its text is a whole message."""
 
 import os
-from traceback import walk_tb
 
 MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, RecursionError)  # From JSON of another form.
 
@@ -46,6 +45,8 @@ def described(error: BaseException) -> str:
     """Our own errors are whole messages. Any other is a bug, whose text may quote a secret."""
     if isinstance(error, EdgeAsrError):
         return str(error)
+    from traceback import walk_tb  # The daemon's sound processes never need it.
+
     places = [f"{frame.f_code.co_filename}, line {line}" for frame, line in walk_tb(error.__traceback__)]
     return f"an unexpected {type(error).__name__} at {places[-1] if places else 'an unknown place'}"
 

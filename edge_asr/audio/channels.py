@@ -10,14 +10,18 @@ MOST_CHANNELS = 64
 MEMORY_SECONDS = 1.5  # Longer than a pause in a command, and so short that a dead channel is soon left.
 
 
+def check_layout(name: str, rate: float, channels: int) -> None:
+    if not LOWEST_RATE <= rate <= HIGHEST_RATE:
+        raise AudioError(f"{name} has {rate:g} samples a second; {LOWEST_RATE} to {HIGHEST_RATE} can be used")
+    if not 0 < channels <= MOST_CHANNELS:
+        raise AudioError(f"{name} has {channels} channels; 1 to {MOST_CHANNELS} can be used")
+
+
 class ChannelChoice:
     """With no channel given it follows the loudest, since mixing would cancel an inverted one."""
 
     def __init__(self, name: str, rate: float, channels: int, channel: int | None) -> None:
-        if not LOWEST_RATE <= rate <= HIGHEST_RATE:
-            raise AudioError(f"{name} has {rate:g} samples a second; {LOWEST_RATE} to {HIGHEST_RATE} can be used")
-        if not 0 < channels <= MOST_CHANNELS:
-            raise AudioError(f"{name} has {channels} channels; 1 to {MOST_CHANNELS} can be used")
+        check_layout(name, rate, channels)
         if channel is not None and channel >= channels:
             raise AudioError(f"{name} has no channel {channel}: it has {channels}, counted from 0")
         self.candidates = list(range(channels)) if channel is None else [channel]

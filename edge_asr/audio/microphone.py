@@ -1,6 +1,5 @@
-"""A microphone, through PortAudio. Capturing imports no NumPy, since the daemon does it all day."""
+"""A microphone, through PortAudio. Capturing imports neither NumPy nor logging, since the daemon does it all day."""
 
-import logging
 import math
 import time
 from collections.abc import Callable, Generator, Iterator
@@ -20,8 +19,6 @@ BLOCK_SECONDS = 0.08  # As binding/capture.h expects.
 STEADY_SAMPLES = RATE  # Less unbroken audio than this holds no command.
 OVERFLOWED = "the microphone's audio overflowed, so some was lost; the machine may be too busy"
 REPEAT_SECONDS = 60  # A fault that comes and goes is logged this often at most.
-
-log = logging.getLogger(__name__)
 
 
 class Block(NamedTuple):
@@ -83,6 +80,8 @@ def read_microphone(
     device: str | None = None, channel: int | None = None, patience: float = 3
 ) -> Generator["Pcm | None", None, None]:
     """As `capture`, for a program with nobody to try again. It tells of lost audio, and gives up if that is all."""
+    import logging
+
     import numpy as np
 
     unbroken = unusable = 0
@@ -98,5 +97,5 @@ def read_microphone(
                 raise AudioError("the microphone overflows all the time, so nothing can be heard; try another USB port")
             if time.monotonic() - warned_at > REPEAT_SECONDS:
                 warned_at = time.monotonic()
-                log.warning(OVERFLOWED)
+                logging.getLogger(__name__).warning(OVERFLOWED)
             yield None

@@ -1,4 +1,4 @@
-/* A microphone's samples, from PortAudio's thread on. With these, capturing needs no NumPy and seldom wakes Python. */
+/* The samples of sound devices. With these, capturing and playing need no NumPy, and capturing seldom wakes Python. */
 #include <errno.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -94,6 +94,15 @@ static uint64_t easr_host_channel(const int16_t *frames, size_t count, size_t ch
         moved += (uint32_t)abs(out[at] - out[at - (at > 0)]);
     }
     return moved;
+}
+
+/* The mean of the channels, from floats at full scale 1. What is no number becomes silence. */
+static void easr_host_mix(const float *frames, size_t count, size_t channels, float gain, int16_t *out) {
+    for (size_t at = 0; at < count; at++) {
+        float mean = 0;
+        for (size_t channel = 0; channel < channels; channel++) mean += *frames++ / channels;
+        out[at] = (int16_t)(INT16_MAX * gain * (mean > 1 ? 1 : mean < -1 ? -1 : mean == mean ? mean : 0));
+    }
 }
 
 /* Output n is the filter of phase p % up, over the input from p / up on, where p = first + n * down. */

@@ -1,4 +1,4 @@
-"""A microphone's 16-bit samples: taken from PortAudio's thread, measured and resampled, all with no NumPy."""
+"""The samples of sound devices: taken from PortAudio's thread, measured, mixed and resampled, all with no NumPy."""
 
 import fcntl
 import io
@@ -8,7 +8,8 @@ import select
 import struct
 from array import array
 from contextlib import suppress
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from . import RATE
 from .core import ffi, lib
@@ -22,7 +23,7 @@ CUTOFF = 0.975  # Of half that rate.
 
 
 class Taken(NamedTuple):
-    frames: bytes
+    frames: bytearray
     ended_at: float  # On the monotonic clock.
     after_gap: bool
 
@@ -45,10 +46,10 @@ class Inlet:
         """For the next seconds, each block comes at once, as it does after a sound."""
         self._outlet.prompt_blocks = lib.EASR_HOST_PROMPT_BLOCKS
 
-    def _read(self, size: int) -> bytes:
-        content = self._reading.read(size)
-        while len(content) < size:  # The callback is still writing.
-            content += self._reading.read(size - len(content))
+    def _read(self, size: int) -> bytearray:
+        missing = memoryview(content := bytearray(size))
+        while missing:  # The callback may still be writing.
+            missing = missing[self._reading.readinto(missing) :]
         return content
 
     def take(self, patience: float) -> Taken | None:
@@ -71,7 +72,7 @@ def energy(samples: bytes) -> int:
     return int(lib.easr_host_energy(ffi.from_buffer(SAMPLES, samples), len(samples) // 2))
 
 
-def one_channel(frames: bytes, channels: int, channel: int) -> tuple[bytearray, int]:
+def one_channel(frames: bytes | bytearray, channels: int, channel: int) -> tuple[bytearray, int]:
     """Its samples, and the sum of their changes."""
     count = len(frames) // (2 * channels)
     out = bytearray(2 * count)
@@ -79,6 +80,13 @@ def one_channel(frames: bytes, channels: int, channel: int) -> tuple[bytearray, 
         ffi.from_buffer(SAMPLES, frames), count, channels, channel, ffi.from_buffer(SAMPLES, out)
     )
     return out, moved
+
+
+def mixed(frames: "memoryview[float]", channels: int, gain: float) -> bytes:
+    """As one channel of 16 bits. The gain is at most 1."""
+    out = ffi.new(SAMPLES, len(frames) // channels)
+    lib.easr_host_mix(ffi.from_buffer("float[]", frames), len(out), channels, gain, out)
+    return bytes(ffi.buffer(out))
 
 
 def _low_pass(taps: int, delay: float, cutoff: float) -> list[int]:
@@ -93,16 +101,21 @@ def _low_pass(taps: int, delay: float, cutoff: float) -> list[int]:
     return [round(scale * weight) for weight in weights]
 
 
-class Resampler:
-    """A polyphase filter from any rate to the engine's. Files go through soxr, which needs NumPy."""
+@lru_cache(4)  # A speaker's sounds come at a few rates, and a small board takes a while over each.
+def _filters(taps: int, phases: int, cutoff: float) -> Any:
+    weights = (weight for phase in range(phases) for weight in _low_pass(taps, phase / phases, cutoff))
+    return ffi.from_buffer(SAMPLES, array("h", weights))
 
-    def __init__(self, rate: float) -> None:
-        rate = RATE_STEP * round(rate / RATE_STEP)
-        shared, ratio = math.gcd(rate, RATE), max(rate / RATE, 1)
-        self._up, self._down = RATE // shared, rate // shared
+
+class Resampler:
+    """A polyphase filter between any two rates. Files go through soxr, which needs NumPy."""
+
+    def __init__(self, rate: float, new_rate: float = RATE) -> None:
+        rate, new_rate = (RATE_STEP * round(one / RATE_STEP) for one in (rate, new_rate))
+        shared, ratio = math.gcd(rate, new_rate), max(rate / new_rate, 1)
+        self._up, self._down = new_rate // shared, rate // shared
         self._taps = lib.EASR_HOST_LANES * math.ceil(TAPS * ratio / lib.EASR_HOST_LANES)
-        filters = (_low_pass(self._taps, phase / self._up, CUTOFF / ratio) for phase in range(self._up))
-        self._filters = ffi.from_buffer(SAMPLES, array("h", (weight for one in filters for weight in one)))
+        self._filters = _filters(self._taps, self._up, CUTOFF / ratio)
         self._held, self._first = bytes(self._taps - 2), 0
 
     def convert(self, samples: bytes | bytearray) -> bytes:
@@ -118,3 +131,7 @@ class Resampler:
         used, self._first = divmod(self._first + count * self._down, self._up)
         self._held = held[2 * used :]
         return bytes(ffi.buffer(out))
+
+    def finish(self) -> bytes:
+        """What the filter still holds."""
+        return b"" if self._up == self._down else self.convert(bytes(self._taps))

@@ -4,11 +4,9 @@ Listen, print events and act on them, until stopped.
 Help: running, 1
 """
 
-import asyncio
 import json
 import logging
 import queue
-import signal
 import sys
 import threading
 from argparse import ArgumentParser, Namespace
@@ -16,9 +14,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from ..daemon import loading
-from ..daemon.background import in_thread, keep_one_heap
-from ..daemon.daemon import Daemon
+from ..daemon.footprint import spare_the_daemon
 from ..events import Message
 from .arguments import add_config
 from .output import DONE, printable, readable
@@ -52,27 +48,6 @@ class _Printer(logging.Handler):
         self._thread.join(0.2)
 
 
-async def _serve(options: Namespace, show: Callable[[Message], None]) -> None:
-    loop, task = asyncio.get_running_loop(), asyncio.current_task()
-    assert task
-    for number in (signal.SIGTERM, signal.SIGINT):
-        loop.add_signal_handler(number, task.cancel)
-    early: list[int] = []  # Loading may take minutes.
-    for number in (signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2):
-        loop.add_signal_handler(number, early.append, number)
-    daemon = Daemon(options.config, await in_thread(lambda: loading.load(options.config, {})), options.input, show)
-    handlers: dict[int, Callable[[], object]] = {
-        signal.SIGHUP: lambda: daemon.answer({"type": "reload"}),
-        signal.SIGUSR1: lambda: daemon.answer({"type": "listen"}),
-        signal.SIGUSR2: lambda: daemon.mute(not daemon.dialogue.muted),
-    }
-    for kind, handler in handlers.items():
-        loop.add_signal_handler(kind, handler)
-    for kind in (kind for kind in early if kind != signal.SIGUSR1):  # That one would listen late.
-        handlers[kind]()
-    await daemon.run()
-
-
 def add_arguments(parser: ArgumentParser) -> None:
     add_config(parser)
     parser.add_argument(
@@ -81,13 +56,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
+    spare_the_daemon()
+    from ..daemon.background import keep_one_heap
+    from ..daemon.daemon import serve
+
     keep_one_heap()
     events, messages = _Printer(sys.stdout.fileno()), _Printer(sys.stderr.fileno())
     logging.basicConfig(level=logging.INFO, format="%(message)s", handlers=[messages], force=True)
     line: Callable[[Message], str] = readable if sys.stdout.isatty() else json.dumps
     try:
-        with suppress(asyncio.CancelledError):
-            asyncio.run(_serve(options, lambda message: events.put(line(message))))
+        serve(options.config, options.input, lambda message: events.put(line(message)))
     finally:
         events.finish()
         messages.finish()

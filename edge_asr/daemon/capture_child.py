@@ -15,6 +15,7 @@ from ..audio.microphone import capture
 from ..binding import RATE
 from ..binding.capture import Inlet
 from ..errors import AudioError
+from .footprint import spare_a_sound_process
 from .frames import Frame
 
 AUDIO, OVERFLOW, ZEROS, MISSING = b"a", b"o", b"z", b"m"
@@ -58,6 +59,7 @@ def _main(device: str | None, channel: int | None) -> None:
 
 
 if __name__ == "__main__":
+    spare_a_sound_process()
     try:
         _main(*json.loads(sys.argv[1]))
     except BrokenPipeError:

@@ -2,10 +2,11 @@
 
 import asyncio
 import logging
+import signal
 import time
 from collections import Counter
 from collections.abc import AsyncGenerator, Callable, Collection
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -300,3 +301,30 @@ class Daemon:
         speech = settings.has_step(Say) or bool({"satellite", "home_assistant"} & settings.services.keys())
         await self.playback.prepare(settings.speaker, chimes=bool(settings.chimes), speech=speech)
         self._shown = ()
+
+
+async def _serve(path: Path, recording: Path | None, show: Callable[[Message], None]) -> None:
+    loop, task = asyncio.get_running_loop(), asyncio.current_task()
+    assert task
+    for number in (signal.SIGTERM, signal.SIGINT):
+        loop.add_signal_handler(number, task.cancel)
+    early: list[int] = []  # Loading may take minutes.
+    for number in (signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2):
+        loop.add_signal_handler(number, early.append, number)
+    daemon = Daemon(path, await in_thread(lambda: loading.load(path, {})), recording, show)
+    handlers: dict[int, Callable[[], object]] = {
+        signal.SIGHUP: lambda: daemon.answer({"type": "reload"}),
+        signal.SIGUSR1: lambda: daemon.answer({"type": "listen"}),
+        signal.SIGUSR2: lambda: daemon.mute(not daemon.dialogue.muted),
+    }
+    for kind, handler in handlers.items():
+        loop.add_signal_handler(kind, handler)
+    for kind in (kind for kind in early if kind != signal.SIGUSR1):  # That one would listen late.
+        handlers[kind]()
+    await daemon.run()
+
+
+def serve(path: Path, recording: Path | None, show: Callable[[Message], None]) -> None:
+    """Until a signal stops it, or the recording is over."""
+    with suppress(asyncio.CancelledError):
+        asyncio.run(_serve(path, recording, show))

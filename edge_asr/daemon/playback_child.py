@@ -14,9 +14,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from ..audio.channels import check_layout
 from ..audio.devices import portaudio, rescan
-from ..binding import RATE
+from ..binding.capture import Resampler, mixed
 from ..errors import AudioError
+from .footprint import spare_a_sound_process
 from .frames import HEADER, Frame
 
 FILE, CHIME = b"f", b"c"  # Each begins a sound, and gets one DONE, which holds any error.
@@ -57,23 +59,21 @@ def _receive(patience: float | None) -> Frame | None:
 
 
 class _Output:
-    """An open speaker. NumPy is imported only for sounds other than chimes."""
+    """An open speaker."""
 
     def __init__(self, stream: Any) -> None:
         self._stream, self.rate = stream, int(stream.samplerate)
         self.silence = bytes(2 * int(BLOCK_SECONDS * self.rate))
         self._written_until = time.monotonic()
-        self._copier: Any = None
+        self._copier: Resampler | None = None
 
     @property
     def reporting(self) -> bool:
         return self._copier is not None
 
     def report_from_now(self) -> None:
-        import soxr
-
         if not self._copier:
-            self._copier = soxr.ResampleStream(self.rate, RATE, 1, "int16", "MQ")
+            self._copier = Resampler(self.rate)
             Frame(OPENED, time=self._written_until).send()
 
     @property
@@ -89,9 +89,7 @@ class _Output:
                 self.report_from_now()
         self._written_until += len(samples) / 2 / self.rate
         if self._copier:
-            import numpy as np
-
-            Frame(PLAYED, self._copier.resample_chunk(np.frombuffer(samples, np.int16)).tobytes()).send()
+            Frame(PLAYED, self._copier.convert(samples)).send()
 
 
 class _Player:
@@ -110,23 +108,17 @@ class _Player:
         if sound.kind == CHIME:
             yield tones(NOTES_HZ[sound.content.decode()], output.rate, AMPLITUDE * self._volume)
             return
-        import numpy as np
-        import soxr
-
-        from ..audio.file import decode_file
-
-        def pieces(samples: Any) -> Iterator[bytes]:
-            for at in range(0, len(samples), size := len(output.silence) // 2):
-                scaled = np.nan_to_num(samples[at : at + size]).clip(-1, 1) * (32767 * self._volume)
-                yield scaled.astype(np.int16).tobytes()
+        from ..audio.decoding import decode_file  # Chimes alone need no codecs.
 
         output.report_from_now()
         resampler = None
-        for frames, rate in decode_file(io.BytesIO(sound.content), "the sound"):
-            resampler = resampler or soxr.ResampleStream(rate, output.rate, 1)
-            yield from pieces(resampler.resample_chunk(frames.mean(axis=1)))
+        for frames, channels, rate in decode_file(io.BytesIO(sound.content), "the sound"):
+            check_layout("the sound", rate, channels)
+            resampler = resampler or Resampler(rate, output.rate)
+            for at in range(0, len(frames), size := int(BLOCK_SECONDS * rate) * channels):
+                yield resampler.convert(mixed(frames[at : at + size], channels, self._volume))
         if resampler:
-            yield from pieces(resampler.resample_chunk(np.zeros(0, np.float32), last=True))
+            yield resampler.finish()
 
     def play(self, sound: Frame, output: _Output) -> None:
         for block in self._blocks(sound, output):
@@ -168,6 +160,7 @@ def _main(device: str | None = None) -> None:
 
 
 if __name__ == "__main__":
+    spare_a_sound_process()
     with suppress(EOFError, BrokenPipeError):
         _main(*sys.argv[1:])
     os._exit(0)

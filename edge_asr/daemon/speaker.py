@@ -10,7 +10,7 @@ from . import playback_child as child
 from .background import kill, spawn, start_child, stop
 from .frames import Frame, receive
 
-STALL_SECONDS = 35  # Importing NumPy takes many seconds on a Pi Zero.
+STALL_SECONDS = 35  # Starting Python and PortAudio is slow on a busy Pi Zero.
 
 
 class Speaker:

@@ -8,7 +8,7 @@ import soxr
 
 from edge_asr.audio.convert import Converter
 from edge_asr.audio.file import read_file
-from edge_asr.binding.capture import Inlet, Resampler, energy, one_channel
+from edge_asr.binding.capture import Inlet, Resampler, energy, mixed, one_channel
 from edge_asr.binding.core import ffi
 
 from ..support import RATE, needs_tools, scene
@@ -31,6 +31,20 @@ def test_a_microphone_is_resampled_as_soxr_would_however_it_is_cut(rate):
     assert np.array_equal(whole, resampled(chord, rate, random.integers(0, 300, 40)))
     assert RATE // 2 - 70 < len(whole) <= RATE // 2
     assert decibels((whole - soxr.resample(chord, rate, RATE)[: len(whole)])[200:-200]) < decibels(whole) - 55
+
+
+@pytest.mark.parametrize(("rate", "new_rate"), [(16000, 44100), (22050, 48000), (48000, 44100), (44100, 44100)])
+def test_a_sound_is_mixed_and_resampled_for_a_speaker_to_its_end(rate, new_rate):
+    times = np.arange(rate // 4) / rate
+    stereo = np.float32([0.8 * np.sin(2 * np.pi * hertz * times) for hertz in (440, 0.4 * min(rate, new_rate))]).T
+    resampler, expected = Resampler(rate, new_rate), soxr.resample(stereo.mean(axis=1) * 32767 / 2, rate, new_rate)
+    played = np.frombuffer(resampler.convert(mixed(stereo.ravel().data, 2, 0.5)) + resampler.finish(), np.int16)
+    assert abs(len(played) - len(expected)) <= 1
+    assert decibels(played[200:10000] - expected[200:10000]) < decibels(expected) - 55
+
+
+def test_a_sound_of_floats_that_are_too_large_or_no_numbers_does_not_wrap():
+    assert np.frombuffer(mixed(np.float32([3, -np.inf, np.nan]).data, 1, 1), np.int16).tolist() == [32767, -32767, 0]
 
 
 @pytest.mark.parametrize("hertz", [8600, 12000, 21000])

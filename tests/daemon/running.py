@@ -6,6 +6,7 @@ import os
 import queue
 import secrets
 import socket
+import ssl
 import subprocess
 import tempfile
 import threading
@@ -181,9 +182,9 @@ class Broker:
 
 
 class Hook(http.server.ThreadingHTTPServer):
-    """Keeps each request. /redirect and /fail answer so."""
+    """Keeps each request. /redirect and /fail answer so. With a certificate, it speaks HTTPS."""
 
-    def __init__(self):
+    def __init__(self, certificate=None, key=None):
         requests = self.requests = queue.Queue()
 
         class Handler(http.server.BaseHTTPRequestHandler):
@@ -203,5 +204,8 @@ class Hook(http.server.ThreadingHTTPServer):
                 pass
 
         super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        if certificate:
+            (context := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(certificate, key)
+            self.socket = context.wrap_socket(self.socket, server_side=True)
+        self.url = f"{'https' if certificate else 'http'}://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()

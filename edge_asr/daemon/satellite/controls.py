@@ -5,8 +5,6 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from aioesphomeapi.model import MediaPlayerEntityFeature as Can
-
 from ..background import spawn, stop
 from ..peers import download
 from ..services import Host
@@ -15,6 +13,8 @@ from .channel import api
 MUTE, SPEAKER = 1, 2
 VOLUME_STEP = 0.1
 WAKE_OFF = "wake_phrases_off"  # Those that are off are kept, so that a phrase which is added later works.
+# From aioesphomeapi.model, which takes 2.5 MB.
+SPEAKER_FEATURES = {"VOLUME_SET": 4, "PLAY_MEDIA": 512, "VOLUME_STEP": 1024, "STOP": 4096, "MEDIA_ANNOUNCE": 1 << 20}
 # Home Assistant converts replies and announcements to this.
 SOUND = {"format": "wav", "sample_rate": 22050, "num_channels": 1, "sample_bytes": 2}
 ENTITIES = (
@@ -25,7 +25,7 @@ ENTITIES = (
         object_id="speaker",
         key=SPEAKER,
         name="Speaker",
-        feature_flags=Can.VOLUME_SET | Can.VOLUME_STEP | Can.PLAY_MEDIA | Can.MEDIA_ANNOUNCE | Can.STOP,
+        feature_flags=sum(SPEAKER_FEATURES.values()),
         supported_formats=[
             api.MediaPlayerSupportedFormat(purpose=purpose, **SOUND)
             for purpose in (api.MEDIA_PLAYER_FORMAT_PURPOSE_DEFAULT, api.MEDIA_PLAYER_FORMAT_PURPOSE_ANNOUNCEMENT)

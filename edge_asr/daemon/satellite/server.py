@@ -7,8 +7,6 @@ from contextlib import AsyncExitStack
 from importlib.metadata import version
 from typing import Any
 
-from aioesphomeapi.model import VoiceAssistantFeature as Feature
-
 from ...errors import ActionError
 from ...events import Message
 from ..background import spawn, stop, wait_at_most
@@ -22,7 +20,8 @@ from .timers import Timers
 from .voice import Voice
 
 API_VERSION = {"api_version_major": 1, "api_version_minor": 12}
-FEATURES = Feature.VOICE_ASSISTANT | Feature.API_AUDIO | Feature.TIMERS | Feature.ANNOUNCE | Feature.START_CONVERSATION
+# From aioesphomeapi.model, which takes 2.5 MB.
+FEATURES = {"VOICE_ASSISTANT": 1, "API_AUDIO": 4, "TIMERS": 8, "ANNOUNCE": 16, "START_CONVERSATION": 32}
 MOST_CLIENTS, MOST_STRANGERS = 8, 16
 HANDSHAKE_SECONDS = 10
 PING_SECONDS = 20
@@ -182,7 +181,7 @@ class Satellite(Service):
             model="Voice satellite",
             esphome_version=self._release,
             api_encryption_supported=True,
-            voice_assistant_feature_flags=FEATURES,
+            voice_assistant_feature_flags=sum(FEATURES.values()),
             suggested_area=next((area for area in areas if area.casefold() == name.casefold()), ""),
         )
 
