@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from ..daemon.conftest import listening, start  # noqa: F401
+from ..daemon.conftest import briskly, listening, start  # noqa: F401
 from .stand_in import StandIn
 
 

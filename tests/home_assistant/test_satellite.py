@@ -18,7 +18,7 @@ from edge_asr.daemon.satellite import timers
 
 from ..audio.virtual import needs_alsa
 from ..daemon.running import PATIENCE, free_port, received
-from ..support import COMMANDS, LIGHT_ON, gist, hear, recognizer, scene
+from ..support import COMMANDS, LIGHT_OFF, LIGHT_ON, gist, hear, recognizer, scene
 from .stand_in import KEY, until
 
 KIND = "_esphomelib._tcp.local."
@@ -133,6 +133,29 @@ def test_it_wakes_streams_replies_and_goes_on_until_it_is_muted(listening, micro
 
     asyncio.run(converse())
     assert "pipeline failed: no words" in daemon.log.next("pipeline")
+
+
+@needs_alsa
+def test_alone_it_sends_each_command_once_and_nothing_that_was_said_after_it(briskly, microphone):
+    config = f"{SATELLITE % (port := free_port())}\n{COMMANDS}mode: always\nactions: {{shut_down: {{confirm: true}}}}"
+    briskly(config)
+
+    async def sent(got, count):
+        await until(lambda: len(got.stops) == count)
+        heard = gist(hear(recognizer(COMMANDS), np.frombuffer(bytes(got.audio), np.int16)))
+        await asyncio.sleep(0.8)  # The next command is heard while Home Assistant is thinking.
+        assert len(got.starts) == count
+        got.client.send_voice_assistant_event(Event.VOICE_ASSISTANT_RUN_END, {})
+        return heard
+
+    async def converse():
+        async with subscribed(port) as got:
+            microphone.play(scene(0.3, "computer_off", 1.3, "yes"))
+            assert await sent(got, 1) == [("command", "shut_down", {})]
+            microphone.play(scene(0.3, "light_on", 0.8, "light_off"))
+            assert [await sent(got, count) for count in (2, 3)] == [[LIGHT_ON], [LIGHT_OFF]]
+
+    asyncio.run(converse())
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ FEATURES = {"VOICE_ASSISTANT": 1, "API_AUDIO": 4, "TIMERS": 8, "ANNOUNCE": 16, "
 MOST_CLIENTS, MOST_STRANGERS = 8, 16
 HANDSHAKE_SECONDS = 10
 PING_SECONDS = 20
-LEAD_SECONDS = 0.3
+MARGIN_SECONDS = 0.3
 AWAY = "Home Assistant is not connected to the satellite"
 
 log = logging.getLogger(__name__)
@@ -108,7 +108,9 @@ class Satellite(Service):
         return Doors().may_open(command)
 
     async def handle(self, command: Message) -> None:
-        await self.fall_back(command, self.host.audio(command["start"] - LEAD_SECONDS))
+        await self.fall_back(
+            command, self.host.audio(command["start"] - MARGIN_SECONDS, command["end"] + MARGIN_SECONDS)
+        )
 
     @property
     def takes_fallback(self) -> bool:

@@ -71,6 +71,7 @@ class Voice:
         self._task: asyncio.Task[None] | None = None
         self._run: _Run | None = None
         self._aborted = False
+        self._sending = asyncio.Lock()
 
     def accept(self, response: Any) -> None:
         if self._run and response.error:
@@ -87,9 +88,10 @@ class Voice:
         self._begin(self._converse(self._host.live_audio(start), phrase))
 
     async def send(self, pcm: bytes) -> None:
-        """What was said already. It returns as the reply begins."""
-        await self.hush()
-        self._begin(self._reply(await self._pipeline(_recorded(pcm), "", whole=True)))
+        """What was said already. Commands take turns, and each returns as its reply begins."""
+        async with self._sending:
+            await self.hush()
+            self._begin(self._reply(await self._pipeline(_recorded(pcm), "", whole=True)))
 
     def announce(self, request: Any) -> None:
         self._begin(self._announce(request))
