@@ -35,7 +35,7 @@ def _start(host: Host, request: Any, own: OwnRequests) -> Coroutine[Any, Any, An
             host.set_context(name)
         case {"type": "speaking", "seconds": int(seconds) | float(seconds)} if 0 <= seconds <= LONGEST_SPEAKING:
             host.speaking(seconds)
-        case {"type": "volume", "level": int(level) | float(level)}:
+        case {"type": "volume", "level": int(level) | float(level)} if not isinstance(level, bool):
             host.set_volume(level)
         case {"type": "say", "text": str(text)} if len(text) <= LONGEST_SAYING:
             return host.say(text)

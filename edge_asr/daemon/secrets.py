@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from ..config.shapes import SECRET_SOURCE
-from ..config.tree import Node, Table, as_text, fault
+from ..config.tree import Node, Table, as_text, fault, named_path
 
 
 class Secrets:
@@ -25,7 +25,7 @@ class Secrets:
             return "http://unread.invalid/secret"
         if kind == "credential" and "CREDENTIALS_DIRECTORY" not in os.environ:
             raise fault(node, f"the credential '{name}' needs `LoadCredential={name}:FILE` in a systemd unit")
-        path = Path(os.environ["CREDENTIALS_DIRECTORY"] if kind == "credential" else self._folder, name)
+        path = named_path(name, self._folder) if kind == "file" else Path(os.environ["CREDENTIALS_DIRECTORY"], name)
         self.files.append(path)
         try:
             return path.read_text("utf-8-sig", "replace").strip("\r\n")

@@ -8,6 +8,7 @@ import socket
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from ..config.file import Config
 from ..config.home_assistant.house import HouseStore
@@ -55,6 +56,16 @@ def is_loopback(host: str) -> bool:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return host == "localhost"
+
+
+def origin_of(url: str) -> str | None:
+    """None unless it is HTTP or HTTPS, with a host that can be looked up, and no password or placeholder there."""
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        has_host = (parts.hostname or "").encode("idna") and parts.port != 0 and not re.search(r"[{@\s]", parts.netloc)
+        if parts.scheme in ("http", "https") and has_host:
+            return f"{parts.scheme}://{parts.netloc}"
+    return None
 
 
 def read_host(keys: Entries) -> str:
@@ -137,11 +148,11 @@ def read_home_assistant(node: Node, folder: Path, secrets: Secrets) -> HomeAssis
     keys = HOME_ASSISTANT.read(node, "`home_assistant`")
     url, token = (secrets.read(keys[name], f"`{name}`").strip() for name in ("url", "token"))
     # An address that was copied from a browser ends in a dashboard's path, and Home Assistant is never under one.
-    if not (origin := re.match(r"(?i)https?://(\[[0-9a-f:.]+\]|[\w.-]+)(:\d{1,5})?(?=[/?#]|$)", url)):
+    if not (origin := origin_of(url)):
         raise keys.fault("url", "`url` is Home Assistant's address, as in http://homeassistant.local:8123")
     if not token:
         raise keys.fault("token", "`token` is empty; make a long-lived access token in your Home Assistant profile")
-    return HomeAssistantSettings(origin[0], token, HouseStore.of(keys, folder))
+    return HomeAssistantSettings(origin, token, HouseStore.of(keys, folder))
 
 
 def read_transcriber(node: Node, folder: Path, secrets: Secrets) -> TranscriberSettings:

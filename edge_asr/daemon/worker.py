@@ -25,7 +25,11 @@ def in_child(function: Callable[..., Result], *arguments: Any) -> Result:
     """It blocks. The function is one of a module's own, and its arguments and result can be pickled."""
     # The child ends when its standard input does, so it cannot outlive the daemon.
     pipe = subprocess.PIPE
-    with subprocess.Popen(module_command(__name__), stdin=pipe, stdout=pipe, start_new_session=True) as child:
+    try:
+        child = subprocess.Popen(module_command(__name__), stdin=pipe, stdout=pipe, start_new_session=True)
+    except OSError as error:
+        raise ConfigError(f"the compiler cannot start: {error.strerror}") from None
+    with child:
         assert child.stdin and child.stdout
         try:
             pickle.dump((function, arguments), child.stdin)

@@ -9,6 +9,7 @@ import sys
 
 import pytest
 
+from edge_asr import ConfigError
 from edge_asr.daemon import worker
 
 from ..support import COMMANDS, ROOT, needs_tools
@@ -71,3 +72,9 @@ def test_a_power_cut_while_compiling_leaves_a_usable_cache(start, tmp_path):
 def test_a_compiler_whose_daemon_has_gone_ends_in_silence():
     done = subprocess.run(worker.module_command(worker.__name__), input=b"", capture_output=True)
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_a_compiler_that_cannot_start_is_an_error_of_ours(monkeypatch):
+    monkeypatch.setattr(worker.sys, "executable", "/gone/python")
+    with pytest.raises(ConfigError, match="the compiler cannot start: No such file"):
+        worker.in_child(print)

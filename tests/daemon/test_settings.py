@@ -34,6 +34,8 @@ def test_nothing_is_on_unless_configured_and_then_only_on_loopback(tmp_path):
         ("mqtt: {host: 'localhost:1883'}", "the port goes in"),
         ("mqtt: {username: a, password: {file: gone}}", "cannot read `password`"),
         ("mqtt: {username: a, password: {credential: mqtt}}", "LoadCredential"),
+        ("home_assistant: {url: 'http://home..local:8123', token: a}", "Home Assistant's address"),
+        ("home_assistant: {url: 'http://localhost:81230', token: a}", "Home Assistant's address"),
         ("mode: wake", "needs `wake` phrases"),
         ("mode: allways", "did you mean 'always'"),
         ("context: {default: cooking}", "cannot be 'cooking'"),
@@ -45,6 +47,7 @@ def test_nothing_is_on_unless_configured_and_then_only_on_loopback(tmp_path):
         ("actions: {dim: {confirm: maybe}}", "cannot be 'maybe'"),
         ("actions: {wake: {confirm: true}}", "unknown key 'confirm'"),
         ("actions: {dim: {http: 'http://{room}/'}}", "fixed host"),
+        ("actions: {dim: {http: 'http://hub..local/'}}", "fixed host"),
         ("actions: {dim: {http: 'file:///a'}}", "must start with http"),
         ("actions: {dim: {mqtt: a/b}}", "needs a broker"),
     ],
@@ -53,6 +56,12 @@ def test_an_unsafe_or_mistaken_setting_is_refused_with_its_line(tmp_path, monkey
     monkeypatch.delenv("CREDENTIALS_DIRECTORY", raising=False)
     with pytest.raises(ConfigError, match=f"line {COMMANDS.count(chr(10)) + 1}: .*{message}"):
         settings(tmp_path, text)
+
+
+def test_a_secrets_file_may_be_named_from_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "password").write_text("s3cret\n")
+    assert settings(tmp_path, "mqtt: {username: a, password: {file: ~/password}}").services["mqtt"].password == "s3cret"
 
 
 @pytest.mark.parametrize(

@@ -47,6 +47,7 @@ def test_a_bad_request_gets_an_error_and_the_socket_stays_open(start):
             '{"type": "mute"}',
             '{"type": "context", "name": "x"}',
             '{"type": "speaking", "seconds": NaN}',
+            '{"type": "volume", "level": true}',
         ):
             client.send(text)
             assert received(client, "reply")["error"]

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 from ...config.keys import HTTP, PUBLISH
 from ...config.shapes import Entries, Keys
 from ...config.tree import Items, Node, Table, Text, as_choice, as_items, as_text, fault, to_json
 from ...events import changed_where
 from ..secrets import Secrets
+from ..service_settings import origin_of
 from .placeholders import Template
 from .steps import Http, Publish, Run, Say, Step
 
@@ -61,12 +61,7 @@ class ActionReader:
     def _http(self, value: Text | Entries) -> Http:
         keys = _long_form(value, HTTP, "url")
         url = Template.read(self.secrets.read(keys["url"], "`url`"), keys["url"], self.slots)
-        try:
-            parts = urlsplit(url.with_values_as("{"))
-            valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        except ValueError:
-            valid = False
-        if not valid or re.search("[{@]", parts.netloc):
+        if not origin_of(url.with_values_as("{")):
             raise keys.fault(
                 "url", "`url` must start with http:// or https:// and a fixed host; a password goes in `headers`"
             )
