@@ -1,5 +1,6 @@
 """The shapes that a key's value can have. Each reads a node, naming any fault, and has its JSON Schema."""
 
+import logging
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,10 +9,12 @@ from functools import partial
 from typing import Any
 
 from ..errors import ConfigError
-from .tree import NO, YES, Node, Table, as_choice, as_flag, as_items, as_table, as_text, fault, to_json
+from .tree import NO, YES, Lines, Node, Table, Text, as_choice, as_flag, as_items, as_table, as_text, fault, to_json
 
 Schema = dict[str, Any]
 DEFINITIONS: Schema = {}  # The parts that several keys use.
+
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -57,9 +60,15 @@ def unread(shape: Shape) -> Shape:
 
 def many(item: Shape) -> Shape:
     """Gives a list. One entry stands for a list of one, and empty entries are passed over."""
+
+    def read(node: Node, what: str) -> list[Any]:
+        if isinstance(node, Lines) or (isinstance(node, Text) and not node.quoted and ", " in node):
+            advice = "put each of several on a line that begins with -, or quotes around one"
+            log.warning("%s", fault(node, f"'{' '.join(node.split())[:60]}' is taken for one entry; {advice}"))
+        return [item.read(entry, what) for entry in as_items(node)]
+
     one = [item.schema, {"type": "null"}]
-    schema = {"anyOf": [*one, {"type": "array", "items": {"anyOf": one}}]}
-    return Shape(lambda node, what: [item.read(entry, what) for entry in as_items(node)], schema)
+    return Shape(read, {"anyOf": [*one, {"type": "array", "items": {"anyOf": one}}]})
 
 
 def named(value: Shape, called: str = "") -> Shape:

@@ -33,6 +33,10 @@ class Text(str):
         return type(self), (str(self), self.place, self.quoted)
 
 
+class Lines(Text):
+    """It has several lines, or stood on several with no quotes and no > to say that they are one."""
+
+
 class Items(list["Node"]):
     place: str
 
@@ -162,7 +166,9 @@ class _Composer:
         if isinstance(event, yaml.ScalarEvent):
             if re.search("[\0\ud800-\udfff]", event.value):
                 raise ConfigError(f"{place}: an escape here stands for no character")
-            return Text(event.value, place, quoted=bool(event.style))
+            folded = event.start_mark and event.end_mark and event.end_mark.line > event.start_mark.line
+            several = "\n" in event.value.strip() if event.style else folded
+            return (Lines if several else Text)(event.value, place, quoted=bool(event.style))
         children = self._children(depth)
         if isinstance(event, yaml.SequenceStartEvent):
             return Items.at(place, children)

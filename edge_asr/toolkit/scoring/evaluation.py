@@ -2,10 +2,9 @@
 
 import json
 import re
-import unicodedata
 import zlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -18,7 +17,7 @@ from numpy.typing import NDArray
 from ...audio.convert import Pcm
 from ...binding.bundle import Bundle
 from ...config.file import Config
-from ...config.tables import heading
+from ...config.tables import NUMBERS, as_number, heading
 from ...errors import UsageError
 from ...events import Command, Event, Rejected, Wake, without_secrets
 from ...model.frontend import RATE
@@ -28,7 +27,7 @@ from .labels import Recording
 
 BLOCK = 2048
 LEAP_YEAR = 2028
-DATES = ("%Y %m %d", "%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y")  # Without their signs. 3/4 is none of them.
+DATES = ("%Y %m %d", "%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y", "%d %m %Y", "%m %d %Y")  # Without their signs.
 TIMES = ("%H:%M", "%H:%M:%S", "%I:%M%p", "%I:%M:%S%p", "%I%p")
 
 
@@ -38,21 +37,34 @@ class Setting(NamedTuple):
 
 
 def _plain(text: str) -> str:
-    return heading(unicodedata.normalize("NFKC", text).replace("_", " ")).removesuffix(".")
+    return heading(text.replace("_", " ")).removesuffix(".")
 
 
-def _read_as(text: str, forms: Iterable[str]) -> datetime | None:
+def _readings(text: str, forms: Iterable[str]) -> Iterator[datetime]:
     for form in forms:
         with suppress(ValueError):
-            return datetime.strptime(text, form)
-    return None
+            yield datetime.strptime(text, form)
 
 
 def _same_date(text: str, heard: dict[str, int]) -> bool:
     plain = " ".join(re.findall(r"\d+|(?!(?:st|nd|rd|th|the|of)\b)\b[a-z]+", text.lower()))
-    if not (day := _read_as(plain if re.search(r"\d{4}", plain) else f"{plain} {LEAP_YEAR}", DATES)):
-        raise UsageError(f"the label '{text}' could be more than one date, or none; write it as 2028-03-04 or March 4")
-    return heard == {"month": day.month, "day": day.day}
+    days = {
+        (day.month, day.day)
+        for day in _readings(plain if re.search(r"\d{4}", plain) else f"{plain} {LEAP_YEAR}", DATES)
+    }
+    if len(days) != 1:
+        problem = "could be more than one date" if days else "is no date"
+        raise UsageError(f"the label '{text}' {problem}; write it as 2028-03-04 or March 4")
+    return (heard["month"], heard["day"]) in days
+
+
+def _same_number(text: str, heard: float) -> bool:
+    if clock := re.fullmatch(r"(\d{1,9}):(\d\d):(\d\d)", text):  # A duration.
+        return heard == 3600 * int(clock[1]) + 60 * int(clock[2]) + int(clock[3])
+    plain = re.sub(r"\s*(%|°[CF]?)$", "", text)
+    with suppress(ValueError):
+        return float(plain) == heard
+    return any((number := as_number(plain, point)) is not None and float(number) == heard for point in NUMBERS)
 
 
 def _same(label: Any, heard: Any) -> bool:
@@ -64,13 +76,11 @@ def _same(label: Any, heard: Any) -> bool:
         return _same_date(text, heard)
     if isinstance(heard, str | bool):
         own = heard if isinstance(heard, str) else json.dumps(heard)
-        time = _read_as(re.sub("[ .]", "", text), TIMES)
-        return _plain(text) == _plain(own) or bool(time and own == f"{time:%H:%M}")
-    if isinstance(heard, int | float) and (clock := re.fullmatch(r"(\d+):(\d\d):(\d\d)", text)):  # A duration.
-        return heard == 3600 * int(clock[1]) + 60 * int(clock[2]) + int(clock[3])
+        times = (f"{time:%H:%M}" for time in _readings(re.sub(r"[\s.]", "", text), TIMES))
+        return _plain(text) == _plain(own) or own in times
+    if isinstance(heard, int | float):
+        return _same_number(text, heard)
     try:
-        if isinstance(heard, int | float):
-            return float(re.sub(r",(?=\d\d?$)", ".", text)) == heard
         label = json.loads(text)
     except (ValueError, RecursionError):
         return False
@@ -149,8 +159,9 @@ class Evaluation:
         pcm = read_audio(recording.path, self._channel)
         if self._noise is None:
             return pcm
-        speech = pcm.astype(np.float32)
-        noise = np.resize(np.roll(self._noise, zlib.crc32(recording.name.encode())), len(pcm)).astype(np.float32)
+        speech, first = pcm.astype(np.float32), -zlib.crc32(recording.name.encode()) % len(self._noise)
+        rolled = np.concatenate([self._noise[first:][: len(pcm)], self._noise[:first][: len(pcm)]])
+        noise = np.resize(rolled, len(pcm)).astype(np.float32)
         mix = speech + noise * np.sqrt(_peak_energy(speech) / (_peak_energy(noise) + 1e-9) / 10 ** (self._snr_db / 10))
         return np.asarray(mix * min(1, 32767 / (np.abs(mix).max(initial=0) + 1)), np.int16)
 

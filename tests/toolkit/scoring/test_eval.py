@@ -60,6 +60,9 @@ def test_the_figures_the_sweep_and_the_limits(folder):
         *((day, {"month": 2, "day": 29}, True) for day in ("2028-02-29", "29-Feb", "February 29th", "the 29th of Feb")),
         ("August 3, 2027", {"month": 8, "day": 3}, True), ("3 May", {"month": 3, "day": 5}, False),
         ('{"day": 3, "month": 4}', {"month": 4, "day": 3}, True), ([{"n": "2"}], [{"n": 2}], True), ("[]", [1], False),
+        *((size, 1250.5, True) for size in ("1,250.5", "1.250,5", "1\u00a0250,5")), ("40 %", 40, True),
+        *((day, {"month": 3, "day": 14}, True) for day in ("14/03/2028", "3/14/2028", "14.03.")),
+        ("Anna\u2019s", "Anna's", True), ("7:30\u202fPM", "19:30", True),
     ],
 )  # fmt: skip
 def test_a_label_is_read_as_its_slots_type(label, heard, right):
@@ -75,6 +78,9 @@ def test_a_label_is_read_as_its_slots_type(label, heard, right):
         '# taken on Monday\n{"file": "on.wav", "intent": "set_light", "slots": {"room": "kitchen", "state": "on"}}',
         '// on Monday\n{"file": "on.wav", "intent": "set_light", "slots": {"room": "kitchen", "state": "on"}}',
         '[\n{"file": "on.wav", "intent": "set_light",\n"slots": {"room": "kitchen", "state": "on", "level": null}}\n]',
+        '{"File": "on.wav", "Intent": "set_light", "Room": "kitchen", "state": "on", "seconds": 2}',
+        'file;intent;slots\n.\\on.wav;set_light;{"room": "kitchen", "state": "on"}',
+        "file,intent,room,state,notes\non.wav,set_light,kitchen,on,\nTotal,1,,,",
     ],
 )
 def test_comments_other_columns_and_arrays_change_nothing(folder, text):
