@@ -1,6 +1,7 @@
 """Sentence templates, in Home Assistant's syntax, to a network of words and tags."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -115,7 +116,7 @@ class _Expander:
         if isinstance(item, syntax.TextChunk):
             return self._text(item.text, ends, origin)
         if isinstance(item, syntax.ListReference):
-            return self._list(item, ends, origin)
+            return self._with_sign(item, ends, origin)
         if isinstance(item, syntax.RuleReference):
             with self._entering(f"<{item.rule_name}>", origin):
                 return self.template(self.rule(item.rule_name, origin), ends)
@@ -157,10 +158,20 @@ class _Expander:
             return Range(*inline)
         if name not in lists:
             advice = suggestion(name, lists) or "; add it under `lists`"
+            if re.fullmatch(r"[-\d,]+\.\.[-\d,]+", name):
+                advice = f"; a range needs the name of its slot, as in {{{name}:count}}"
             if name in HOME_ASSISTANT_LISTS:
                 advice = "; Home Assistant fills it with its own names, so add `home_assistant`, or those under `lists`"
             raise fault(origin, f"unknown list {{{name}}}{advice}")
         return lists[name]
+
+    def _with_sign(self, reference: syntax.ListReference, ends: list[Loose], origin: Text) -> list[Loose]:
+        """The sign of ${price} is said after the amount, or not at all."""
+        names = [words for sign in {end.piece for end in ends} for words in self.vocabulary.language.said_after(sign)]
+        if not names or not isinstance(self._look_up(reference, origin), Range):
+            return self._list(reference, ends, origin)
+        amount = [Loose(self.join(self._list(reference, [Loose(self.join(ends))], origin)), before="number")]
+        return [*amount, *(end for words in sorted(names) for end in self._text(" ".join(words), amount, origin))]
 
     def _list(self, reference: syntax.ListReference, ends: list[Loose], origin: Text) -> list[Loose]:
         name, slot = reference.list_name, None if reference.is_capture else reference.slot_name

@@ -34,6 +34,9 @@ from .stages import lexicon, typed, word_graph
         ("1/2 cup", "half cup"), ("¾ inch", "three quarters inch"), ("1 1/2", "one and a half"),
         ("24/7", "twenty four seven"),
         ("Chanel No. 5", "chanel number five"), ("no.9", "number nine"),
+        ("St. Louis", "saint louis"), ("Mill Rd", "mill road"), ("5th Ave.", "fifth avenue"), ("Vol. 2", "volume two"),
+        ("8 fl oz", "eight fluid ounces"), ("2x4", "two by four"), ("£5.50", "five pounds fifty"),
+        ("$4.99", "four ninety nine"), ("$1.05", "one dollar and five cents"), ("$0.99", "ninety nine cents"),
     ],
 )  # fmt: skip
 def test_a_name_is_said_sensibly_and_comes_back_as_written(name, spoken):
@@ -62,3 +65,8 @@ def test_a_unit_follows_a_range(text):
 @pytest.mark.parametrize(("name", "sayable"), [("Lamp 2", True), ("HDMI", True), ("свет", False), ("🌻", False)])
 def test_whether_a_name_can_be_said(name, sayable):
     assert can_be_said(name) == sayable
+
+
+@pytest.mark.parametrize("text", ["pay five dollars now", "pay $5 now", "pay five now"])
+def test_a_currency_is_said_after_its_range(text):
+    assert typed("intents: {a: 'pay ${1..99:n} now'}")(text) == ("a", {"n": 5})

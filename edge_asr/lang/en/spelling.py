@@ -8,12 +8,13 @@ from itertools import islice, product
 from .. import Before, Words
 from .numbers import as_ordinal, spell_whole
 from .sounds import letters
-from .values import SPELLING_ALPHABET
+from .values import MONTHS, SPELLING_ALPHABET
 
 LONGEST_WORD = 60
 MOST_READINGS = 8
 SIGNS = {"%": "percent", "&": "and", "+": "plus", "°": "degrees", "@": "at", "#": "number", "=": "equals"}
 CURRENCIES = {"$": "dollar", "£": "pound", "€": "euro"}
+CENTS = {"$": "cents", "£": "pence", "€": "cents"}
 PUNCTUATION = ".,;:!?\"'()[]…“”«»¿¡"
 # Letters that have no accent to take off.
 PLAIN = str.maketrans({"\u2019": "'", "\u2018": "'", "\u02bc": "'", "ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d",
@@ -51,6 +52,12 @@ SHORT_UNITS = {
     "g": "gram", "l": "liter", "m": "meter", "s": "second", "sec": "second", "min": "minute", "h": "hour", "w": "watt",
     "v": "volt", "k": "kelvin|", "mi": "mile", "gal": "gallon", "pt": "pint", "in.": "inch|inches",
 }  # fmt: skip
+ABBREVIATIONS = {
+    "st": "street|saint", "dr": "doctor|drive", "mr": "mister", "mt": "mount", "jr": "junior", "sr": "senior",
+    "prof": "professor", "ave": "avenue", "rd": "road", "blvd": "boulevard", "ln": "lane", "hwy": "highway",
+    "apt.": "apartment", "dept": "department", "rm": "room", "vol": "volume|vol", "vs": "versus", "feat.": "featuring",
+    "sq": "square", "fl": "fluid|floor", "qt": "quart|quarts",
+}  # fmt: skip
 
 
 def _digits(digits: str) -> list[Words]:
@@ -77,6 +84,17 @@ def _whole(digits: str) -> list[Words]:
     return found
 
 
+def _price(sign: str, whole: str, fraction: str) -> list[Words]:
+    """As in "five dollars fifty", "five fifty" and "five dollars and fifty cents"."""
+    if len(fraction) != 2 or len(whole) > 9:
+        return []
+    count, cents = int(whole or 0), int(fraction)
+    large, small = (*spell_whole(count), CURRENCIES[sign] + "s" * (count != 1)), (*spell_whole(cents), CENTS[sign])
+    if not count or not cents:
+        return [small if cents else large]
+    return [(*large, *small[:-1]), _in_two_parts(count, cents), (*large, "and", *small)]
+
+
 def _number(sign: str | None, typed: str) -> list[Words]:
     whole, _, fraction = typed.replace(",", "").partition(".")
     found = _whole(whole or "0")
@@ -85,7 +103,7 @@ def _number(sign: str | None, typed: str) -> list[Words]:
             (*words, "point", *_digits(fraction)[0]) for words in [*found, *([] if int(whole[:12] or 0) else [()])]
         ]
     if sign in CURRENCIES:
-        return [(*words, CURRENCIES[sign] + "s" * (typed != "1")) for words in found]
+        return [*_price(sign, whole, fraction), *((*words, CURRENCIES[sign] + "s" * (typed != "1")) for words in found)]
     return [("minus", *words) if sign else words for words in found]
 
 
@@ -146,6 +164,11 @@ def bare(token: str) -> str:
     return token.strip(PUNCTUATION)
 
 
+def said_after(sign: str) -> list[Words]:
+    """The names of a sign that is typed before its number, as in ${price}."""
+    return [(CURRENCIES[sign] + ending,) for ending in ("s", "")] if sign in CURRENCIES else []
+
+
 def tokens(text: str) -> list[str]:
     """Parted at spaces, but for "No. 5"."""
     return [str(token) for token in re.findall(r"\b[Nn][Oo]\.\s+\d\S*|\S+", text)]
@@ -185,7 +208,11 @@ def _fraction(count: int, parts: int, before: Before) -> list[Words]:
 
 
 def _in_full(typed: str, before: Before) -> list[Words]:
-    """What is short for other words: a unit, a Roman numeral or a fraction."""
+    """What is short for other words: a unit, an abbreviation, a Roman numeral, a fraction or a size."""
+    if found := re.fullmatch(r"(\d{1,4})[x\u00d7](\d{1,4})", bare(typed)):
+        return _joined([_whole(found[1]), [("by",)], _whole(found[2])])
+    if names := ABBREVIATIONS.get(fold(typed)) or ABBREVIATIONS.get(bare(fold(typed))):
+        return [(name,) for name in names.split("|")]
     if (found := FRACTION.fullmatch(bare(typed))) and int(found[1]) < int(found[2]):
         return _fraction(int(found[1]), int(found[2]), before)
     if (found := re.fullmatch(rf"(-)?({NUMBER})(\D+)", typed)) and (unit := _unit(found[3], after_number=True)):
@@ -225,7 +252,8 @@ def spelt_out(typed: str) -> list[Words]:
     clock = re.fullmatch(r"([\d:]{1,5})([ap])\.?m", word)
     timed = [(*words, f"{clock[2]}.", "m.") for words in _as_it_stands(clock[1], ())] if clock else []
     american = (re.sub("(lit|met)re", r"\1er", word),)
-    return [words for words in (plain, named, *hour, *timed, american) if words]
+    months = [(month,) for month in MONTHS if word in (month[:3], month[:4])]
+    return [words for words in (plain, named, *hour, *timed, american, *months) if words]
 
 
 def can_be_guessed(word: str) -> bool:
