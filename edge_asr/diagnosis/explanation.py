@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,10 @@ class Explainer:
         self.bundle, self.sensitivity, self.pcm, self.acoustics = bundle, sensitivity, pcm, Acoustics(bundle)
         self.costs, self.free = self.acoustics.costs(pcm), FreePhones(self.acoustics)
 
+    @cached_property
+    def _decoder(self) -> Decoder:
+        return Decoder(Graph.from_bundle(self.bundle), Options(beam=80, lattice_beam=30))
+
     def _threshold(self, name: str | None) -> float:
         default = self.bundle.default_sensitivity if self.sensitivity.default is None else self.sensitivity.default
         return round(1 - self.sensitivity.own.get(name or "", default), 3)
@@ -56,7 +61,7 @@ class Explainer:
     def _sentence(self, event: Command | Rejected) -> dict[str, Any]:
         first = max(round((event.start - MARGIN) / STEP_SECONDS), 0)
         costs = self.costs[first : round((event.end + MARGIN) / STEP_SECONDS)]
-        decoding = Decoder(Graph.from_bundle(self.bundle), Options(beam=80, lattice_beam=30)).decode_costs(costs)
+        decoding = self._decoder.decode_costs(costs)
         found = [] if decoding.partial else decoding.nbest(8, "words")
         nearest = next((one for one in found if one.text == event.text), found[0] if found else None)
         heard = " ".join(self.free.phones(costs))

@@ -1,5 +1,6 @@
 """Kaldi's archives of lattices: text or binary, compact or not."""
 
+import logging
 import math
 import re
 from collections.abc import Iterator
@@ -14,6 +15,8 @@ END = -1
 ARC_TYPES = {"lattice4": ("ff", False), "lattice8": ("dd", False), "compactlattice44": ("ff", True),
              "compactlattice84": ("dd", True)}  # fmt: skip
 BINARY_KEY = re.compile(rb"\s*(\S{1,4096}) (?:\0B)?(?=\xd6\xfd\xb2\x7e)")
+
+log = logging.getLogger(__name__)
 
 
 def _word(place: Line | Binary, number: int, symbols: Symbols | None) -> str:
@@ -43,9 +46,10 @@ def _text_lattices(content: bytes, name: str, symbols: Symbols | None) -> Iterat
         if not filled:
             continue
         found = [(arc, line) for line in rows if (arc := _arc(line, symbols))]
-        if len(key.text.split()) != 1 or not found:
-            raise key.fault("a lattice begins with its key, alone on a line, and has an arc or a final state after it")
-        yield ordered(key.text, {}, [arc for arc, _ in found], found[0][0].source, END, [line for _, line in found])
+        if len(key.text.split()) != 1:
+            raise key.fault("a lattice begins with its key, alone on a line")
+        arcs, places = [arc for arc, _ in found], [line for _, line in found]
+        yield ordered(key.text, {}, arcs, arcs[0].source, END, places) if arcs else Lattice(key.text, [], [])
 
 
 def _binary_lattice(file: Binary, key: str, symbols: Symbols | None) -> Lattice:
@@ -70,7 +74,7 @@ def _binary_lattice(file: Binary, key: str, symbols: Symbols | None) -> Lattice:
             inputs = labels if compact or not label else (label,)
             arcs.append(WordArc(state, target, _word(file, word, symbols), graph, acoustic, inputs))
     if not (arcs := [arc for arc in arcs if arc.graph_cost + arc.acoustic_cost < math.inf]) or header.start < 0:
-        raise file.fault(f"the lattice '{key}' is empty")
+        return Lattice(key, [], [])
     return ordered(key, {}, arcs, header.start, END, [file] * len(arcs))
 
 
@@ -88,7 +92,10 @@ def read_kaldi_lattices(content: bytes, name: str, symbols: Symbols | None, step
     for lattice in read(content, name, symbols):
         for arc in lattice.arcs:
             lattice.times[arc.target] = round(lattice.times[arc.source] + len(arc.inputs) * step_seconds, 6)
-        yield lattice
+        if lattice.arcs:
+            yield lattice
+        else:  # As Kaldi writes where it found no path.
+            log.warning("%s: the lattice '%s' is empty, and is left out", name, lattice.name[:80])
 
 
 def text_kaldi_lattice(lattice: Lattice, numbers: dict[str, int]) -> str:

@@ -22,7 +22,7 @@ LARGEST_COST = 1e12
 @contextmanager
 def open_packed(path: Path) -> Iterator[BinaryIO]:
     try:
-        with cast(BinaryIO, gzip.open(path)) if path.suffix == ".gz" else path.open("rb") as file:
+        with cast(BinaryIO, gzip.open(path)) if path.suffix.lower() == ".gz" else path.open("rb") as file:
             yield file
     except (OSError, EOFError, ValueError, zlib.error) as error:  # The third is for a name with a NUL in it.
         raise FormatError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None

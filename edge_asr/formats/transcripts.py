@@ -1,9 +1,11 @@
 """Transcripts: NIST's trn, CTM and STM, HTK's master label files, and Kaldi's text."""
 
+import logging
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -20,6 +22,12 @@ OPEN, OR, CLOSE, NOTHING = "{", "/", "}", "@"
 DEPTHS = {OPEN: 1, CLOSE: -1}
 CTM_MARKS = {"<ALT_BEGIN>": OPEN, "<ALT>": OR, "<ALT_END>": CLOSE}
 SENTENCE_MARKS = ("<s>", "</s>")
+COMMENT = re.compile(r"#+\s|```")
+HEADING = re.compile(r"(?i)[^\t]+\t\s*(text|sentence|transcript(ion)?|reference|hypothesis)")
+MLF_TIME = re.compile(r"\d{1,18}(\.\d*)?(e\+?\d\d?)?")
+WINDOWS_FOLDER = re.compile(r"\\+(?=\w)(?![0-3][0-7]{2})")  # Other backslashes escape a sign or a byte.
+
+log = logging.getLogger(__name__)
 
 
 class Segment(NamedTuple):
@@ -91,8 +99,9 @@ def _words(text: str, line: Line, *times: float) -> list[Segment]:
 
 def _label(line: Line) -> Segment:
     fields = line.text.split()
-    n_times = next(n for n in (2, 1, 0) if len(fields) > n and all(map(str.isdecimal, fields[:n])))
-    start, end = [*(line.whole(field, "a time", 10**18) / SECOND for field in fields[:n_times]), None, None][:2]
+    times = list(takewhile(MLF_TIME.fullmatch, fields[:-1][:2]))
+    n_times = len(times) if times[1:] or "".join(times).isdecimal() else 0  # In "1.5 -30", the first is a label.
+    start, end = [*(float(field) / SECOND for field in times[:n_times]), None, None][:2]
     text, *rest = fields[n_times:]
     score = line.real(rest[0], "a score") if rest and re.fullmatch(r"-?[\d.]+(e[-+]?\d+)?", rest[0]) else None
     return Segment(unquoted(text), start, end, score)
@@ -102,9 +111,9 @@ def _read_mlf(rows: list[Line]) -> list[Turn]:
     found, name = list[Turn](), None
     for line in rows[1:]:
         if name is None:
-            if not re.fullmatch(r'"[^"]*"', line.text):
+            if not re.fullmatch(r"\"[^\"]*\"|'[^']*'", line.text):
                 raise line.fault('a file\'s name in quotes, such as "*/a.lab", should stand here')
-            found.append(Turn(name := PurePosixPath(unquoted(line.text)).stem, []))
+            found.append(Turn(name := PurePosixPath(unquoted(WINDOWS_FOLDER.sub("/", line.text))).stem, []))
         elif line.text == ".":
             _checked(found[-1].words, line)
             name = None
@@ -176,8 +185,15 @@ def _read_trn(rows: list[Line]) -> Iterator[Turn]:
 
 
 def _read_kaldi(rows: list[Line]) -> Iterator[Turn]:
-    for line in rows:
-        name, *text = line.text.split(None, 1)
+    rows = rows[1:] if rows and HEADING.fullmatch(rows[0].text) else rows
+    fields = [line.text.split(None, 1) for line in rows]
+    if rows and all(re.search("[,;|{]", name) for name, *_ in fields):
+        raise rows[0].fault("CSV and JSON are not read; write a name, a space or a tab, and its words on each line")
+    if rows and all(name.isalpha() and len(name) > 1 for name, *_ in fields):
+        log.warning(
+            "%s", rows[0].fault(f"the first word of each line, such as '{fields[0][0]}', is taken for its name")
+        )
+    for line, (name, *text) in zip(rows, fields, strict=True):
         yield Turn(name, _words("".join(text), line))
 
 
@@ -198,6 +214,8 @@ def _format_of(name: str, rows: list[Line]) -> str:
 def parse_turns(content: bytes, name: str) -> list[Turn]:
     """Outside CTM and STM, a name that comes again is a further alternative."""
     rows = [line for line in lines(content, name) if not line.text.startswith(";;")]
+    if rows and rows[0].text != MLF_HEADER:  # There # may be a label.
+        rows = [line for line in rows if not COMMENT.match(line.text)]
     return list(READERS[_format_of(Path(name).name, rows)](rows))
 
 
@@ -208,18 +226,21 @@ def read_turns(path: Path) -> list[Turn]:
 def read_transcripts(path: Path) -> Transcripts:
     """What was spoken, with a recording's channels and turns together."""
     found: Transcripts = defaultdict(list)
+    joined = set()
     for turn in read_turns(path):
         if turn.channel and found[turn.name]:
             found[turn.name][0] += spoken(turn.words)
-            found[turn.name][0].sort(key=lambda word: word.start or 0)
+            joined.add(turn.name)
         else:
             found[turn.name].append(spoken(turn.words))
+    for name in joined:
+        found[name][0].sort(key=lambda word: word.start or 0)
     return dict(found)
 
 
 def name_key(name: str) -> str:
-    """A name is the same in any letter case, and as the writers spell it."""
-    return _token(name).casefold()
+    """A name is the same in any case and form of Unicode, with a recording's suffix, and as the writers spell it."""
+    return re.sub(r"\.(wav|flac|ogg|opus|mp3)$", "", _token(unicodedata.normalize("NFC", name)).casefold())
 
 
 def _token(text: str) -> str:

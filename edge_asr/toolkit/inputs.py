@@ -58,7 +58,11 @@ def named_inputs(paths: Iterable[Path], listing: Path | None = None) -> list[Inp
     for path, is_list in [*((path, path.suffix == ".scp") for path in paths), *[(listing, True)] * bool(listing)]:
         assert path
         rows = lines(read_bytes(path), str(path)) if is_list else None
-        inputs += (_listed(line, path.parent) for line in rows) if rows else [Input("", path)]
+        inputs += (
+            (_listed(line, path.parent) for line in rows if not line.text.startswith("# "))
+            if rows
+            else [Input("", path)]
+        )
     if not (inputs := list(dict.fromkeys(inputs))):
         raise UsageError("there are no inputs; name some files")
     parts = [

@@ -1,17 +1,19 @@
 """Lattices of words: gathered from a search's lattice of states, read from a file, and weighed anew."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..binding import toolkit
-from ..errors import UsageError
+from ..errors import FormatError, UsageError
 from ..formats import arpa
 from ..formats.kaldi_lattice import read_kaldi_lattices
 from ..formats.lattice import Lattice, WordArc
@@ -89,10 +91,13 @@ def word_lattice(decoding: Decoding, name: str, *, with_inputs: bool = True) -> 
 
 def read_lattices(path: Path, symbols: Symbols | None, step_seconds: float) -> Iterator[Lattice]:
     content = read_bytes(path)
-    if b"=" in content[:4096] and b"\0" not in content[:4096]:
+    if b"\0" not in content[:4096] and re.search(rb"(?m)^[ \t]*\w+=", content):
         yield read_slf(content, str(path))
-    else:
-        yield from read_kaldi_lattices(content, str(path), symbols, step_seconds)
+        return
+    found = read_kaldi_lattices(content, str(path), symbols, step_seconds)
+    if not (first := next(found, None)):
+        raise FormatError(f"{path} holds no lattice")
+    yield from chain([first], found)
 
 
 def with_model(lattice: Lattice, model: arpa.NGrams, old_share: float = 0) -> Lattice:

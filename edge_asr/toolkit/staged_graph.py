@@ -1,6 +1,7 @@
 """What may be said, from a configuration or from a file of words, as a graph at any stage."""
 
 import logging
+import re
 from collections import defaultdict
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
@@ -16,7 +17,7 @@ from ..compiler.vocabulary import Vocabulary
 from ..config.file import Config, parse_config
 from ..config.grammar import Grammar
 from ..config.tree import Text
-from ..errors import ConfigError, ModelError, UsageError
+from ..errors import ConfigError, FormatError, ModelError, UsageError
 from ..formats import arpa, openfst, slf
 from ..formats.dictionary import read_dictionary
 from ..formats.lattice import WordArc
@@ -124,6 +125,8 @@ def read_words(
     if not content.startswith(openfst.MAGIC) and b"J=" in content:
         network = slf.read_network(content, name)
         return arcs_graph(network.spoken_arcs, network.start, network.end, name)
+    if not content.startswith(openfst.MAGIC) and not re.match(rb"(\xef\xbb\xbf)?\s*\d", content):
+        raise FormatError(f"{name} is none of these: an ARPA model as text, an OpenFst graph, an SLF network")
     return optimised(from_fst(openfst.read_fst(content, name, symbols, symbols, acceptor), "G", name))
 
 

@@ -268,3 +268,10 @@ def test_a_graph_with_shared_lists_decodes_as_one_without_does(folder):
     ours, theirs = (Decoder(graph, Options(80, lattice_beam=10)).decode_costs(costs).best for graph in (shared, flat))
     assert (ours.text, ours.intent, ours.slots) == (ON, "on", {"room": "kitchen"}) == (theirs.text, "on", theirs.slots)
     assert ours.words[-1].end == pytest.approx(theirs.words[-1].end, abs=0.07)
+
+
+def test_a_folder_that_cannot_be_made_loses_no_transcript_and_a_list_may_have_comments(folder):
+    (folder / "a.scp").write_text("# Monday\non.wav\n")
+    status, _, message = run("decode", "-c", "home.yaml", "a.scp", "--slf", "home.yaml", "--trn", "a.trn")
+    assert (status, message.count("edge-asr: cannot")) == (2, 1) and "cannot make the folder home.yaml" in message
+    assert (folder / "a.trn").read_text() == "turn on the kitchen light (on)\n"

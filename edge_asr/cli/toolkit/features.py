@@ -37,7 +37,6 @@ def run(options: Namespace) -> int:
         def one(item: Input) -> None:
             name, matrix = item.name, features(read_audio(item.path), kind, options.cepstra, c0_last=form == "htk")
             written = target if archive else in_folder(target, name, SUFFIXES[form])
-            written.parent.mkdir(parents=True, exist_ok=True)
             with nullcontext(archive) if archive else output_file(written, [item.path]) as file:
                 file.write(feature_bytes(form, name, matrix, kind))
             done.append(name)

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from tqdm import tqdm
 
-from ...errors import EdgeAsrError
+from ...errors import EdgeAsrError, UsageError
 from ...formats import transcripts
 from ...formats.kaldi_lattice import text_kaldi_lattice
 from ...formats.lattice import Lattice
@@ -53,7 +53,11 @@ def beside(path: Path, suffix: str) -> Path:
 
 
 def in_folder(folder: Path, name: str, suffix: str) -> Path:
-    """The name may come from a file, and must not lead out of the folder."""
+    """The folder is made if it is missing. The name may come from a file, and must not lead out of it."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"cannot make the folder {folder}: {error.strerror}") from None
     return folder / (re.sub("[/\0]", "_", name) + suffix)
 
 
@@ -96,7 +100,6 @@ class Writers:
     def lattice(self, lattice: Lattice) -> None:
         self._write("kaldi_lattices", lambda: text_kaldi_lattice(lattice, self.numbers))
         if self._slf:
-            self._slf.mkdir(parents=True, exist_ok=True)
             with output_file(in_folder(self._slf, lattice.name, ".slf"), self._inputs) as file:
                 file.write(text_slf(lattice).encode(errors="replace"))
 

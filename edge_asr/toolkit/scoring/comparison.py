@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -28,6 +29,7 @@ class Rules:
     verbatim: bool = False
 
     def folded(self, text: str) -> str:
+        text = unicodedata.normalize("NFC", text)
         if not self.verbatim:  # After a semicolon, NIST's files have a word's tags.
             text = re.split(r"(?<!\\);", text)[0].strip(PUNCTUATION).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
             text = "" if text.lower() in SENTENCE_MARKS or not text.strip("-\N{EN DASH}\N{EM DASH}") else text
@@ -93,6 +95,8 @@ def _channels(name: str, said: list[Turn], heard: list[Turn]) -> Iterator[Record
 
 def paired(references: list[Turn], results: list[Turn]) -> list[Recording]:
     """Kaldi numbers alternatives as name-1, name-2 and so on."""
+    if not references:
+        raise UsageError("the reference has no transcripts")
     said, heard = _grouped(references, "name"), defaultdict(list)
     keys = {name_key(name): name for name in said}
     for turn in results:

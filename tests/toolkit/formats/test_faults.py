@@ -1,5 +1,6 @@
 """A malformed or cyclic file gets an error that names the line or the field."""
 
+import gzip
 import struct
 
 import numpy as np
@@ -43,6 +44,8 @@ CASES = [
     (lattices, "a.lat", "u\n0 1 7 0,0,1\n1", "line 2: word 7 is not in"),
     (lattices, "a.lat", "u\n0 1 1 x,0,\n1", "line 2: a cost must be"),
     (lattices, "a.lat", "u\n0 1 1 0,0,", "no path"),
+    (lattices, "a.slf", "", "holds no lattice"),
+    (read_words, "a.txt", "turn\non", "is none of these"),
     (lattices, "a.lat", b"u " + FST, "is no lattice"),
     (lattices, "a.lat", b"u \0B\1", "byte 0: a key and a lattice"),
     (read_words, "a.arpa", ARPA.replace("-1 a a", "x a a"), "line 8: a log probability must be"),
@@ -85,3 +88,13 @@ def test_htk_names_come_back_as_they_were():
     for name in ("'em", 'a "b" c', "back\\slash", "café"):
         assert " " not in quoted(name) and unquoted(quoted(name)) == name
     assert unquoted(r"caf\303\251") == "café" and unquoted('"a b"') == "a b"
+
+
+def test_an_empty_lattice_loses_no_other(tmp_path, caplog):
+    (tmp_path / "a.lat").write_text("u\n\nv\n0 1 1 0,0,\n1\n")
+    assert [one.name for one in lattices(tmp_path / "a.lat")] == ["v"] and "'u' is empty" in caplog.text
+
+
+def test_long_comments_and_a_suffix_in_capitals_hide_no_lattice(tmp_path):
+    (tmp_path / "a.GZ").write_bytes(gzip.compress(b"# note\n" * 1000 + b"I=0\nI=1\nJ=0 S=0 E=1 W=a"))
+    assert lattices(tmp_path / "a.GZ")[0].arcs[0].word == "a"

@@ -157,6 +157,8 @@ FORMS = {
     "a.trn": "\ufeffturn on the light (anna-1)\r\n\r\nstop (ben-1)\r\n",
     "text": "anna-1 Turn on\tthe light\nben-1 stop\n",
     "a.mlf": '#!MLF!#\n"*/anna-1.lab"\nturn\n0 100 on -3.5\nthe\nlight\n.\n"/data/ben-1.rec"\n0 9 stop\n.\n',
+    "a.tsv": "```\n# Monday\npath\tsentence\nanna-1.wav\tturn on the light\nben-1.wav\tstop\n```",
+    "b.mlf": ("#!MLF!#\n'*/anna-1.lab'\n0.0 1e5 turn\non\nthe\nlight\n.\n\"C:\\data\\ben-1.rec\"\nstop\n.\n"),
     "a.ctm": (
         ";; note\nanna-1 1 0.3 0.1 on\nanna-1 1 0 0.3 turn 0.9\nanna-1 A 1 1 the\n"
         "anna-1 1 2 1 light\nben-1 1 0 1 stop\n"
@@ -205,3 +207,14 @@ def test_the_figure_of_merit(tmp_path):
         found["keywords"]["go"] == {"hits": 2, "false_alarms": 1, "occurrences": 2, "merit": 75}
         and found["merit"] == 50
     )
+
+
+def test_accents_are_the_same_however_they_are_stored(tmp_path):
+    assert score(tmp_path, "é1 café", "e\u03011 cafe\u0301")["wer"] == 0
+
+
+def test_what_is_no_list_of_names_and_words_is_not_scored_in_silence(tmp_path, caplog):
+    assert "CSV and JSON are not read" in score(tmp_path, "id,text\na,turn on", "id,text\na,turn off")
+    assert "no transcripts" in score(tmp_path, "", "")
+    score(tmp_path, "hello there\ngood morning", "hello there\ngood evening")
+    assert "such as 'hello', is taken for its name" in caplog.text
