@@ -52,9 +52,13 @@ class Graph:
     marks_ends: bool = True  # Kaldi marks a word somewhere near its start instead.
     transitions: Array | None = None  # Costs on the arcs that belong to the acoustic model, as HTK counts them.
 
+    @property
+    def arcs(self) -> Array:
+        return unpack(self.packed)[2]
+
     @cached_property
     def n_columns(self) -> int:
-        return int(unpack(self.packed)[2]["label"][self.inputs > 0].max(initial=0)) + 1
+        return int(self.arcs["label"][self.inputs > 0].max(initial=0)) + 1
 
     @property
     def has_intents(self) -> bool:
