@@ -22,7 +22,7 @@ MOST_LINES = 60_000
 # What is pasted from a chat comes between fences.
 COMMENT = re.compile(rf"\s*#+(\s+[^\s{SEPARATORS}].*|[^\d{SEPARATORS}][^{SEPARATORS}]*|)\s*|```\w*\s*")
 BLANK = re.compile(r"\s*(:?--+:?\s*)?")  # Or a part of the rule under a heading.
-TOTAL = re.compile(r"(?i)(grand )?(totals?|sum)( ?:.*)?")
+TOTAL = re.compile(r"(?i)(grand )?(totals?|sum)( ?:[\s\d.,]*)?")
 # By its decimal sign: a number as a spreadsheet shows it. With a zero in front, it is a code.
 NUMBERS = {
     point: re.compile(

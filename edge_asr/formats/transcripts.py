@@ -23,7 +23,7 @@ DEPTHS = {OPEN: 1, CLOSE: -1}
 CTM_MARKS = {"<ALT_BEGIN>": OPEN, "<ALT>": OR, "<ALT_END>": CLOSE}
 SENTENCE_MARKS = ("<s>", "</s>")
 COMMENT = re.compile(r"#+\s|```")
-HEADING = re.compile(r"(?i)[^\t]+\t\s*(text|sentence|transcript(ion)?|reference|hypothesis)")
+HEADING = re.compile(r"(?i)[^\t\d]+\t\s*(text|sentence|transcript(ion)?|reference|hypothesis)")
 MLF_TIME = re.compile(r"\d{1,18}(\.\d*)?(e\+?\d\d?)?")
 WINDOWS_FOLDER = re.compile(r"\\+(?=\w)(?![0-3][0-7]{2})")  # Other backslashes escape a sign or a byte.
 

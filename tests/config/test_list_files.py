@@ -152,7 +152,8 @@ def test_other_ways_to_write_a_list_give_the_same_names(tmp_path, name, content)
     assert values(load(tmp_path, name, content)) == ["hall", "Café, upstairs"]
 
 
-def test_a_number_that_is_part_of_a_name_stays(tmp_path):
+def test_a_number_or_a_total_that_is_part_of_a_name_stays(tmp_path):
+    assert values(load(tmp_path, "a.csv", "Up\nTotal: Recall")) == ["Up", "Total: Recall"]
     assert values(load(tmp_path, "a.txt", "1. FC Köln\n1. FC Ulm")) == ["1. FC Köln", "1. FC Ulm"]
 
 

@@ -215,6 +215,7 @@ def test_accents_are_the_same_however_they_are_stored(tmp_path):
 
 def test_what_is_no_list_of_names_and_words_is_not_scored_in_silence(tmp_path, caplog):
     assert "CSV and JSON are not read" in score(tmp_path, "id,text\na,turn on", "id,text\na,turn off")
+    assert score(tmp_path, "u1\ttext\nu2\tcall", "u1 text\nu2 call")["hits"] == 2
     assert "no transcripts" in score(tmp_path, "", "")
     score(tmp_path, "hello there\ngood morning", "hello there\ngood evening")
     assert "such as 'hello', is taken for its name" in caplog.text
