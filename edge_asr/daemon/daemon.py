@@ -5,7 +5,7 @@ import logging
 import signal
 import time
 from collections import Counter
-from collections.abc import AsyncGenerator, Callable, Collection
+from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing, suppress
 from pathlib import Path
 from typing import Any
@@ -17,14 +17,15 @@ from ..errors import ActionError, EdgeAsrError, UsageError, described
 from ..events import Message, without_secrets
 from . import loading, sources
 from .actions.steps import Say
-from .background import in_thread, spawn, stop, trim_heap, wait_at_most
+from .background import in_thread, spawn, trim_heap, wait_at_most
 from .dialogue import Dialogue
 from .loading import Loaded
 from .playback import Playback
 from .requests import Requests
 from .responder import Responder
 from .saved_state import SavedState
-from .services import OwnRequests, Services
+from .services import Services
+from .settings import serves_home_assistant
 from .systemd import Notifier
 from .text_to_speech import Speech
 
@@ -44,7 +45,7 @@ class Daemon:
         self._notifier = Notifier()
         self._faults = sources.Faults(self._notifier)
         self.services = Services(self)
-        self._requests = Requests(self)
+        self.requests = Requests(self)
         self._responder = Responder(self, self._counters, str(recording or "microphone"), show)
         self.dialogue = Dialogue(loaded.bundle, loaded.settings, self._responder)
         self.playback = Playback(self.dialogue, self.saved.get("volume", 1.0), self.show_state)
@@ -61,7 +62,6 @@ class Daemon:
 
     async def run(self) -> None:
         """Until it is cancelled, or a recording and its actions are over."""
-        responding = spawn(self._responder.run())
         try:
             await self._apply(self.loaded)
             self._started.set()
@@ -70,7 +70,7 @@ class Daemon:
             await (self._hear_recording(self._recording) if self._recording else self._hear_microphone())
         finally:
             self._notifier.send("STOPPING=1")
-            await stop(responding)
+            await self._responder.close()
             await asyncio.gather(self.services.close(), self.playback.close())
 
     # Audio
@@ -124,7 +124,7 @@ class Daemon:
 
     def _gap(self) -> None:
         self._end_live_audio()
-        self.playback.gap()
+        self.playback.echo.lose_place()
         self.dialogue.gap()
 
     def _end_live_audio(self) -> None:
@@ -160,7 +160,7 @@ class Daemon:
             "event": "state",
             "state": dialogue.state,
             "muted": dialogue.muted,
-            "volume": self.playback.volume,
+            "volume": self.playback.speaker.volume,
             "ringing": bool(self.playback.ringing),
             "mode": self.loaded.settings.mode,
             "context": dialogue.context,
@@ -196,28 +196,22 @@ class Daemon:
         """Tells the services, if it has changed."""
         if self.services.running:
             dialogue, playback = self.dialogue, self.playback
-            current = (dialogue.state, dialogue.context, self._faults.problem, playback.volume, playback.ringing)
+            current = (
+                dialogue.state,
+                dialogue.context,
+                self._faults.problem,
+                playback.speaker.volume,
+                playback.ringing,
+            )
             if (shown := (*current, self._counters["reloads"])) != self._shown:
                 self._shown = shown
                 self.services.report(self.state())
 
     # Requests
 
-    def answer(self, request: str | bytes | dict[str, Any], own: OwnRequests | None = None) -> asyncio.Future[Message]:
-        """Starts a client's request at once. A reader that waits for the reply holds up that client's next mute."""
-        return self._requests.answer(request, own or {})
-
     def listen(self, *, held: bool = False) -> None:
         self.dialogue.listen(held=held)
         sources.hurry(self._capturing)
-        self.playback.interrupt()
-        self.show_state()
-
-    def release(self) -> None:
-        self.dialogue.stream.recognizer.release()
-
-    def cancel(self) -> None:
-        self.dialogue.cancel()
         self.playback.interrupt()
         self.show_state()
 
@@ -231,15 +225,6 @@ class Daemon:
     def speaking(self, seconds: float) -> None:
         behind = min(max(time.monotonic() - self._heard_until, 0), sources.STALL_SECONDS)  # Quiet audio comes late.
         self.dialogue.speaking(seconds and seconds + behind)
-        self.show_state()
-
-    def set_context(self, name: str | None) -> None:
-        self.dialogue.set_context(name)
-        self.show_state()
-
-    def enable_wake(self, phrases: Collection[str] | None) -> None:
-        """None enables all."""
-        self.dialogue.wake_phrases = phrases
 
     async def publish(self, topic: str, payload: bytes, retain: bool) -> None:
         if not (broker := self.services.running.get("mqtt")):
@@ -254,7 +239,7 @@ class Daemon:
     def set_volume(self, level: float) -> None:
         if not 0 <= level <= 1:
             raise UsageError("the volume is from 0 to 1")
-        self.playback.set_volume(level)
+        self.playback.speaker.set_volume(level)
         self.saved.set("volume", level)
         self.show_state()
 
@@ -298,7 +283,7 @@ class Daemon:
     async def _apply(self, loaded: Loaded) -> None:
         settings = loaded.settings
         await self.services.apply(settings.services)
-        speech = settings.has_step(Say) or bool({"satellite", "home_assistant"} & settings.services.keys())
+        speech = settings.has_step(Say) or serves_home_assistant(loaded.config)
         await self.playback.prepare(settings.speaker, chimes=bool(settings.chimes), speech=speech)
         self._shown = ()
 
@@ -313,8 +298,8 @@ async def _serve(path: Path, recording: Path | None, show: Callable[[Message], N
         loop.add_signal_handler(number, early.append, number)
     daemon = Daemon(path, await in_thread(lambda: loading.load(path, {})), recording, show)
     handlers: dict[int, Callable[[], object]] = {
-        signal.SIGHUP: lambda: daemon.answer({"type": "reload"}),
-        signal.SIGUSR1: lambda: daemon.answer({"type": "listen"}),
+        signal.SIGHUP: lambda: daemon.requests.answer('{"type": "reload"}', lambda _: None),
+        signal.SIGUSR1: lambda: daemon.requests.answer('{"type": "listen"}', lambda _: None),
         signal.SIGUSR2: lambda: daemon.mute(not daemon.dialogue.muted),
     }
     for kind, handler in handlers.items():

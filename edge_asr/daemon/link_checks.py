@@ -16,6 +16,7 @@ from ..errors import AudioError, EdgeAsrError, cause_of
 from .secrets import Secrets
 from .service_settings import mac_in
 from .services import SERVICES
+from .settings import serves_home_assistant
 
 PATIENCE_SECONDS = 20
 Findings = list[Finding]
@@ -94,7 +95,7 @@ def _echo() -> Finding:
 
 
 def findings(config: Config, folder: Path) -> Iterator[Finding]:
-    if {"satellite", "home_assistant"} & config.keys.keys():
+    if serves_home_assistant(config):
         yield _echo()
     for key, (attempt, fix) in ((key, link) for key, link in LINKS.items() if key in config.keys):
         try:

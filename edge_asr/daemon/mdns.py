@@ -3,10 +3,9 @@
 import asyncio
 import ipaddress
 import logging
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from importlib import import_module
 
-from .background import in_thread, spawn, stop
+from .background import in_thread
 from .service_settings import is_loopback
 
 CHECK_SECONDS = 30  # A board may get its address long after the daemon has started.
@@ -24,40 +23,22 @@ def _addresses(host: str) -> list[str]:
     return [host] if host in own else [ip for ip in own if not ipaddress.ip_address(ip).is_loopback]
 
 
-async def _keep_announced(kind: str, name: str, host: str, port: int, properties: dict[str, str]) -> None:
-    def load() -> None:
-        import zeroconf.asyncio  # noqa: F401
-
-    await in_thread(load)
-    from zeroconf import ServiceInfo
-    from zeroconf.asyncio import AsyncZeroconf
-
-    while True:
-        addresses = _addresses(host)
-        if not addresses:
-            await asyncio.sleep(1)
-            continue
-        record = ServiceInfo(
-            kind, f"{name}.{kind}", port, properties=properties, server=f"{name}.local.", parsed_addresses=addresses
-        )
-        async with AsyncZeroconf(interfaces=addresses) as responder:
-            await responder.async_register_service(record, allow_name_change=True)
-            while _addresses(host) == addresses:
-                await asyncio.sleep(CHECK_SECONDS)
-
-
-@asynccontextmanager
-async def announce(kind: str, name: str, host: str, port: int, properties: dict[str, str]) -> AsyncIterator[None]:
-    """`kind` is such as _wyoming._tcp.local. A server on loopback is announced on loopback alone."""
-
-    async def keep() -> None:
-        try:
-            await _keep_announced(kind, name, host, port, properties)
-        except Exception as error:  # It can still be added by its address.
-            log.warning("cannot announce %s by mDNS: %s", name, error or type(error).__name__)
-
-    task = spawn(keep())
+async def announce(kind: str, name: str, host: str, port: int, properties: dict[str, str]) -> None:
+    """Until it is cancelled. `kind` is such as _wyoming._tcp.local. A server on loopback is announced only there."""
     try:
-        yield
-    finally:
-        await stop(task)
+        await in_thread(lambda: import_module("zeroconf.asyncio"))
+        from zeroconf import ServiceInfo
+        from zeroconf.asyncio import AsyncZeroconf
+
+        while True:
+            while not (addresses := _addresses(host)):
+                await asyncio.sleep(1)
+            record = ServiceInfo(
+                kind, f"{name}.{kind}", port, properties=properties, server=f"{name}.local.", parsed_addresses=addresses
+            )
+            async with AsyncZeroconf(interfaces=addresses) as responder:
+                await responder.async_register_service(record, allow_name_change=True)
+                while _addresses(host) == addresses:
+                    await asyncio.sleep(CHECK_SECONDS)
+    except Exception as error:  # It can still be added by its address.
+        log.warning("cannot announce %s by mDNS: %s", name, str(error) or type(error).__name__)

@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 from paho.mqtt.client import Client, MQTTMessage
@@ -47,7 +48,6 @@ class Mqtt(Service):
         self._closing = False
         self._connected = asyncio.Event()
         self._probes: dict[int | None, asyncio.Event] = {}
-        self._sending: set[asyncio.Task[None]] = set()
         client = self._client = Client(CallbackAPIVersion.VERSION2, _client_id(settings.topic, host.saved.name))
         client.username_pw_set(settings.username, settings.password)
         client.will_set(self._status_topic, "offline", retain=True)
@@ -86,8 +86,8 @@ class Mqtt(Service):
 
     async def close(self) -> None:
         try:
-            if self._sending:
-                await asyncio.wait(self._sending, timeout=0.25)
+            if self.tasks:
+                await asyncio.wait(self.tasks, timeout=0.25)
         finally:
             self._closing = True
             self._client.publish(self._status_topic, "offline", retain=True)
@@ -130,7 +130,7 @@ class Mqtt(Service):
             with suppress(ActionError):
                 await self.publish(f"{self.settings.topic}/{topic}", json.dumps(message).encode())
 
-        spawn(send(), self._sending)
+        spawn(send(), self.tasks)
 
     def report(self, message: Message) -> None:
         if message["event"] == "state":
@@ -144,7 +144,7 @@ class Mqtt(Service):
 
     def _announce(self, *, again: bool = False) -> None:
         """Home Assistant drops an event whose type it has not been told of."""
-        settings, intents, muted = self.settings, self.host.loaded.bundle.intents, self.host.state()["muted"]
+        settings, intents, muted = self.settings, self.host.loaded.bundle.intents, self.host.dialogue.muted
         if not self._connected.is_set() or ((intents, muted) == self._announced and not again):
             return
         if settings.requests:
@@ -191,11 +191,7 @@ class Mqtt(Service):
         elif message.topic != f"{self.settings.topic}/request":
             self._announce(again=True)
         elif not message.retain and len(message.payload) <= MOST_REQUEST_BYTES:  # A retained one is old.
-            self.host.answer(bytes(message.payload)).add_done_callback(self._reply)
-
-    def _reply(self, answer: asyncio.Future[Message]) -> None:
-        if not answer.cancelled():
-            self._send("reply", answer.result())
+            self.host.requests.answer(bytes(message.payload), partial(self._send, "reply"))
 
     def _lost(self, problem: str) -> None:
         self._connected.clear()

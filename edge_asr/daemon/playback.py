@@ -10,7 +10,6 @@ from ..binding import RATE
 from ..binding.bundle import Bundle
 from ..config.grammar import Sensitivity
 from ..errors import ActionError, EdgeAsrError
-from ..events import Message
 from ..recognizer import Recognizer
 from . import playback_child
 from .background import in_thread, spawn, stop
@@ -31,9 +30,9 @@ log = logging.getLogger(__name__)
 
 class Playback:
     def __init__(self, dialogue: Dialogue, volume: float, changed: Callable[[], None]) -> None:
-        self._dialogue, self._changed, self.volume = dialogue, changed, volume
-        self._echo = Echo()
-        self._speaker = Speaker(dialogue.settings.speaker, volume, self._echo.played)
+        self._dialogue, self._changed = dialogue, changed
+        self.echo = Echo()
+        self.speaker = Speaker(dialogue.settings.speaker, volume, self.echo.played)
         self._turn = asyncio.Lock()
         self._sounds: set[asyncio.Task[None]] = set()
         self._chime_failed = False
@@ -43,21 +42,17 @@ class Playback:
 
     async def prepare(self, device: str | None, *, chimes: bool, speech: bool) -> None:
         """Starts what the configuration will need, so that its first sound is prompt."""
-        if device != self._speaker.device:
-            old, self._speaker = self._speaker, Speaker(device, self.volume, self._echo.played)
+        if device != self.speaker.device:
+            old, self.speaker = self.speaker, Speaker(device, self.speaker.volume, self.echo.played)
             await old.close()
         if chimes:
-            await self._speaker.start()
+            await self.speaker.start()
         if speech:
             self._stop_bundle()
 
     async def close(self) -> None:
         await stop(*self._sounds)
-        await self._speaker.close()
-
-    def set_volume(self, volume: float) -> None:
-        self.volume = volume
-        self._speaker.set_volume(volume)
+        await self.speaker.close()
 
     def chime(self, name: str) -> None:
         """It is of use only now, so it is left out while another sound plays."""
@@ -91,21 +86,15 @@ class Playback:
 
     def heard(self, block: bytes, ended_at: float) -> bytes:
         """A block from the microphone, less the echo of what is playing."""
-        block = self._echo.removed(block, ended_at)
+        block = self.echo.removed(block, ended_at)
         if not self._sounds or self._dialogue.muted:
             self._stop_listener = None
         elif bundle := self._stop_bundle():
             self._stop_listener = self._stop_listener or Recognizer(bundle, sensitivity=STOP_SENSITIVITY)
-            if any(not self._echo.holds(wake.to_dict(), bundle) for wake in self._stop_listener.feed(block)):
+            if any(not self.echo.holds(wake.to_dict(), bundle) for wake in self._stop_listener.feed(block)):
                 self.interrupt()
                 self._dialogue.cancel()
         return block
-
-    def gap(self) -> None:
-        self._echo.lose_place()
-
-    def is_own_speech(self, wake: Message) -> bool:
-        return self._echo.holds(wake, self._dialogue.bundle)
 
     def _stop_bundle(self) -> Bundle | None:
         async def compiled() -> Bundle | None:
@@ -121,7 +110,7 @@ class Playback:
     async def _chime(self, name: str) -> None:
         try:
             async with self._turn:
-                await self._speaker.play(playback_child.CHIME, name.encode())
+                await self.speaker.play(playback_child.CHIME, name.encode())
             self._chime_failed = False
         except ActionError as error:
             if not self._chime_failed:
@@ -147,6 +136,6 @@ class Playback:
         async with self._turn:
             self._dialogue.hold()
             try:
-                await self._speaker.play(playback_child.FILE, sound)
+                await self.speaker.play(playback_child.FILE, sound)
             finally:
                 self._dialogue.resume()

@@ -65,15 +65,11 @@ class _Output:
         self._stream, self.rate = stream, int(stream.samplerate)
         self.silence = bytes(2 * int(BLOCK_SECONDS * self.rate))
         self._written_until = time.monotonic()
-        self._copier: Resampler | None = None
-
-    @property
-    def reporting(self) -> bool:
-        return self._copier is not None
+        self.copier: Resampler | None = None  # Of what is played, for the echo canceller.
 
     def report_from_now(self) -> None:
-        if not self._copier:
-            self._copier = Resampler(self.rate)
+        if not self.copier:
+            self.copier = Resampler(self.rate)
             Frame(OPENED, time=self._written_until).send()
 
     @property
@@ -84,12 +80,12 @@ class _Output:
         time.sleep(max(self.ahead - 2 * LATENCY_SECONDS, 0))  # Some devices take audio at any speed.
         if self._stream.write(samples) or self.ahead < -LATENCY_SECONDS:  # It ran dry, so all that follows is later.
             self._written_until = time.monotonic()
-            if self._copier:
-                self._copier = None
+            if self.copier:
+                self.copier = None
                 self.report_from_now()
         self._written_until += len(samples) / 2 / self.rate
-        if self._copier:
-            Frame(PLAYED, self._copier.convert(samples)).send()
+        if self.copier:
+            Frame(PLAYED, self.copier.convert(samples)).send()
 
 
 class _Player:
@@ -130,7 +126,7 @@ class _Player:
 
     def linger(self, output: _Output) -> Frame | None:
         """The next sound, if it comes soon."""
-        for _ in range(round(LINGER_SECONDS / BLOCK_SECONDS) * output.reporting):
+        for _ in range(round(LINGER_SECONDS / BLOCK_SECONDS) * bool(output.copier)):
             if (frame := self.take(0)) and frame.kind != STOP:
                 return frame
             output.write(output.silence)

@@ -2,37 +2,37 @@
 
 import asyncio
 import json
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine, Mapping
 from typing import Any
 
 from ..errors import UsageError, described
 from ..events import Message
 from .background import spawn
-from .services import Host, OwnRequests
+from .services import Host
 
 LONGEST_SPEAKING = 120
 LONGEST_SAYING = 1000
 MOST_UNANSWERED = 32
+
+OwnRequests = Mapping[str, Callable[[dict[str, Any]], None]]  # A service's own, by type.
 
 
 def _start(host: Host, request: Any, own: OwnRequests) -> Coroutine[Any, Any, Any] | None:
     """Gives what is left to do, if it takes time."""
     match request:
         case {"type": str(kind)} if kind in own:
-            try:
-                own[kind](request)
-            except ValueError as error:
-                raise UsageError(str(error)) from None
+            own[kind](request)
         case {"type": "listen" | "press" as kind}:
             host.listen(held=kind == "press")
         case {"type": "release"}:
-            host.release()
+            host.dialogue.stream.recognizer.release()
         case {"type": "cancel"}:
-            host.cancel()
+            host.dialogue.cancel()
+            host.playback.interrupt()
         case {"type": "mute", "muted": bool(muted)}:
             host.mute(muted)
         case {"type": "context", "name": str() | None as name}:
-            host.set_context(name)
+            host.dialogue.set_context(name)
         case {"type": "speaking", "seconds": int(seconds) | float(seconds)} if 0 <= seconds <= LONGEST_SPEAKING:
             host.speaking(seconds)
         case {"type": "volume", "level": int(level) | float(level)} if not isinstance(level, bool):
@@ -52,15 +52,11 @@ def _start(host: Host, request: Any, own: OwnRequests) -> Coroutine[Any, Any, An
     return None
 
 
-def _parsed(request: str | bytes | dict[str, Any]) -> Any:
+def _parsed(request: str | bytes) -> Any:
     try:
-        return request if isinstance(request, dict) else json.loads(request)
+        return json.loads(request)
     except (ValueError, RecursionError) as error:
         raise UsageError(f"a request is JSON: {error}") from None
-
-
-def _failed(reply: Message, error: Exception) -> Message:
-    return reply | {"ok": False, "error": described(error)}
 
 
 class Requests:
@@ -68,32 +64,30 @@ class Requests:
 
     def __init__(self, host: Host) -> None:
         self._host = host
-        self._unanswered: set[asyncio.Task[Message]] = set()
+        self._unanswered: set[asyncio.Task[None]] = set()
 
-    def answer(self, text: str | bytes | dict[str, Any], own: OwnRequests) -> asyncio.Future[Message]:
+    def answer(self, text: str | bytes, send: Callable[[Message], object], own: OwnRequests | None = None) -> None:
+        """`send` gets the reply, now or later. A client that leaves meanwhile does not cut a reload in half."""
         reply: Message = {"event": "reply", "id": None, "ok": True}
+
+        async def finish(rest: Coroutine[Any, Any, Any]) -> None:
+            try:
+                await rest
+            except Exception as error:
+                reply.update(ok=False, error=described(error))
+            send(reply)
+
         try:
             request = _parsed(text)
             if isinstance(request, dict) and isinstance(request.get("id"), int | str):
                 reply["id"] = request["id"]
-            if rest := _start(self._host, request, own):
-                return self._answer_later(rest, reply)
+            if rest := _start(self._host, request, own or {}):
+                if len(self._unanswered) < MOST_UNANSWERED:
+                    spawn(finish(rest), self._unanswered)
+                    return
+                rest.close()
+                raise UsageError("too many requests are waiting")
         except Exception as error:
-            reply = _failed(reply, error)
-        answered: asyncio.Future[Message] = asyncio.Future()
-        answered.set_result(reply)
-        return answered
-
-    def _answer_later(self, rest: Coroutine[Any, Any, Any], reply: Message) -> asyncio.Future[Message]:
-        async def finish() -> Message:
-            try:
-                await rest
-            except Exception as error:
-                return _failed(reply, error)
-            return reply
-
-        if len(self._unanswered) >= MOST_UNANSWERED:
-            rest.close()
-            raise UsageError("too many requests are waiting")
-        # A client that leaves must not cut a reload in half.
-        return asyncio.shield(spawn(finish(), self._unanswered))
+            reply.update(ok=False, error=described(error))
+        self._host.show_state()
+        send(reply)

@@ -5,7 +5,6 @@ from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from ..errors import described
 from ..events import Message, Reason, without_secrets
@@ -14,11 +13,8 @@ from .actions.settings import Action
 from .actions.steps import Call, Occasion
 from .background import spawn, stop
 from .recorder import Recorder
-from .services import Service
+from .services import Host, Service
 from .stream import as_wav
-
-if TYPE_CHECKING:
-    from .daemon import Daemon
 
 COMPLETING_SECONDS = 5
 HANDING_ON_SECONDS = 30
@@ -30,27 +26,24 @@ def _is_for_services(message: Message) -> bool:
 
 
 class Responder:
-    def __init__(self, daemon: "Daemon", counters: Counter[str], source: str, show: Callable[[Message], None]) -> None:
+    def __init__(self, daemon: Host, counters: Counter[str], source: str, show: Callable[[Message], None]) -> None:
         self._daemon, self._counters, self._source, self._show = daemon, counters, source, show
         self._dispatcher = Dispatcher(counters, daemon.services.report)
         self._recorder = Recorder()
         self._waiting: deque[asyncio.Task[None]] = deque()  # Behind a command that a service is completing.
 
-    async def run(self) -> None:
-        try:
-            await self._dispatcher.run()
-        finally:
-            await stop(*self._waiting)
+    async def close(self) -> None:
+        await stop(*self._waiting, *self._dispatcher.running)
 
     async def drain(self) -> None:
         await asyncio.gather(*self._waiting)
-        await self._dispatcher.drain()
+        await asyncio.gather(*self._dispatcher.running)
 
     def chime(self, name: str) -> None:
         self._daemon.playback.chime(name)
 
     def is_own_speech(self, wake: Message) -> bool:
-        return self._daemon.playback.is_own_speech(wake)
+        return self._daemon.playback.echo.holds(wake, self._daemon.dialogue.bundle)
 
     def needs_yes(self, command: Message) -> bool:
         action = self._own_action(command)
@@ -68,15 +61,13 @@ class Responder:
         # Only what was meant for the device is handed on, never other talk in the room.
         if not (settings.fallback and announced and message["event"] == "rejected"):
             return False
+        pcm, taker = daemon.audio(start), daemon.services.taker
         if isinstance(settings.fallback, Action):
-            self._dispatcher.submit(
-                "fallback", settings.fallback, Occasion(message, as_wav(daemon.audio(start)), daemon)
-            )
+            self._dispatcher.submit("fallback", settings.fallback, Occasion(message, as_wav(pcm), daemon))
             return False
-        taker = next((service for service in daemon.services if service.takes_fallback), None)
         if not taker or message["reason"] == Reason.AMBIGUOUS:  # Another recogniser would only guess between the two.
             return False
-        action = Action([Call(partial(taker.fall_back, message, daemon.audio(start)))], HANDING_ON_SECONDS)
+        action = Action([Call(partial(taker.fall_back, pcm))], HANDING_ON_SECONDS)
         self._dispatcher.submit("fallback", action, Occasion(message, None, daemon))
         return True
 
@@ -98,9 +89,7 @@ class Responder:
         return settings.event_actions.get(message["event"], Action())
 
     def _claimant(self, message: Message, action: Action) -> Service | None:
-        if not _is_for_services(message) or action.steps:
-            return None
-        return next((service for service in self._daemon.services if service.claims(message)), None)
+        return self._daemon.services.taker if _is_for_services(message) and not action.steps else None
 
     async def _tell_in_turn(
         self, message: Message, action: Action, completer: Service | None, earlier: list[asyncio.Task[None]]
@@ -128,5 +117,5 @@ class Responder:
         if not problem:
             self._dispatcher.submit(name, action, Occasion(message, None, self._daemon))
         elif action.steps:
-            self._dispatcher.refuse(name, Occasion(message, None, self._daemon), problem)
+            self._dispatcher.refuse(name, message, problem)
         self._show(shown)

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 from ..config.tree import Node
 from ..errors import ConfigError, cause_of, described, needs_extra
 from ..events import Message
-from .background import in_thread, wait_at_most
+from .background import in_thread, stop, wait_at_most
 from .secrets import Secrets
 from .service_settings import read_home_assistant, read_mqtt, read_satellite, read_transcriber, read_web, read_wyoming
 
@@ -35,7 +35,6 @@ SERVICES = {
 CLOSING_SECONDS = 0.5
 
 Host: TypeAlias = "Daemon"  # Its public methods are what a service may ask. Each may raise an EdgeAsrError.
-OwnRequests = Mapping[str, Callable[[dict[str, Any]], None]]  # By type. They may raise ValueError.
 
 log = logging.getLogger(__name__)
 
@@ -43,8 +42,11 @@ log = logging.getLogger(__name__)
 class Service:
     """Does nothing. A service overrides what it needs, and none of its plain methods may block."""
 
+    takes_commands = False  # Those with no steps of their own go to the first such service in the table.
+
     def __init__(self, settings: Any, host: Host) -> None:
         self.settings, self.host = settings, host
+        self.tasks: set[asyncio.Task[Any]] = set()  # They end as it closes.
 
     async def start(self) -> None:
         """It may wait for a peer only briefly."""
@@ -53,7 +55,7 @@ class Service:
         """Returns once it is in touch with its peer, or has given up. `--input` waits for that."""
 
     async def close(self) -> None:
-        pass
+        await stop(*self.tasks)
 
     def report(self, message: Message) -> None:
         """Every event, with its secrets hidden; `state` on each change; and `action` as each action ends."""
@@ -64,22 +66,14 @@ class Service:
     def health(self) -> dict[str, Any]:
         return {}
 
-    def claims(self, command: Message) -> bool:
-        """Whether it will `handle` this command, whose intent has no steps of its own."""
-        return False
-
     def wants_confirmation(self, command: Message) -> bool:
-        """For a command that it claims, unless the configuration has a `confirm` for it."""
+        """For a command that it is to take, unless the configuration has a `confirm` for it."""
         return False
 
     async def handle(self, command: Message) -> None:
         """Runs as an action does."""
 
-    @property
-    def takes_fallback(self) -> bool:
-        return False
-
-    async def fall_back(self, message: Message, pcm: bytes) -> None:
+    async def fall_back(self, pcm: bytes) -> None:
         """With `fallback: home_assistant`, what was meant for the device and was no listed sentence."""
 
     def completes(self, command: Message) -> bool:
@@ -97,6 +91,10 @@ class Services:
 
     def __iter__(self) -> Iterator[Service]:
         return iter(list(self.running.values()))
+
+    @property
+    def taker(self) -> Service | None:
+        return next((service for service in self if service.takes_commands), None)
 
     async def _start(self, key: str, settings: Any) -> None:
         try:

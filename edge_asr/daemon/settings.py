@@ -54,7 +54,7 @@ class Settings:
         return any(isinstance(step, kind) for one in actions if isinstance(one, Action) for step in one.steps)
 
 
-def _serves_home_assistant(config: Config) -> bool:
+def serves_home_assistant(config: Config) -> bool:
     return "home_assistant" in config.keys or "satellite" in config.keys
 
 
@@ -81,7 +81,7 @@ def _fallback(config: Config, reader: ActionReader) -> Action | Literal["home_as
     if not isinstance(node, Text) or not node:
         return None if node is None else reader.action(node, "`fallback`", FALLBACK_STEP)
     HANDED_ON.read(node, "`fallback`")
-    if not _serves_home_assistant(config):
+    if not serves_home_assistant(config):
         raise fault(node, "`fallback: home_assistant` needs the key `home_assistant` or `satellite` beside it")
     return "home_assistant"
 
@@ -98,7 +98,7 @@ def read_settings(config: Config, path: Path, bundle: Bundle, with_secrets: bool
     reader = ActionReader(folder, secrets, bundle.slots, bundle.contexts)
     actions = _actions(config, reader, intents)
     audio, chimes, record = config.read("audio"), config.read("chimes"), config.read("record")
-    if "chimes" not in config.keys and _serves_home_assistant(config):
+    if "chimes" not in config.keys and serves_home_assistant(config):
         chimes = ["wake", "refusal"]  # Its replies tell of success.
     context = config.read("context") or CONTEXT.read(Table.at("", {}), "")
     settings = Settings(

@@ -17,7 +17,7 @@ class Speaker:
     """Plays one sound at a time. The process starts on first use, and again after it has died or hung."""
 
     def __init__(self, device: str | None, volume: float, played: Callable[[Frame], None]) -> None:
-        self.device, self._volume, self._played = device, volume, played
+        self.device, self.volume, self._played = device, volume, played
         self._process: asyncio.subprocess.Process | None = None
         self._reading: asyncio.Task[None] | None = None
         self._starting = asyncio.Lock()
@@ -29,7 +29,7 @@ class Speaker:
             if not self._process:
                 self._process = await start_child(child.__name__, *filter(None, [self.device]))
                 self._reading = spawn(self._read(self._process))
-                self.set_volume(self._volume)
+                self.set_volume(self.volume)
                 await asyncio.sleep(0)
 
     async def close(self) -> None:
@@ -38,7 +38,7 @@ class Speaker:
         await stop(self._reading)
 
     def set_volume(self, volume: float) -> None:
-        self._volume = volume
+        self.volume = volume
         self._send(Frame(child.VOLUME, str(volume).encode()))
 
     async def play(self, kind: bytes, content: bytes) -> None:

@@ -6,8 +6,9 @@ import re
 import socket
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Iterator
-from contextlib import AsyncExitStack, aclosing
+from contextlib import aclosing
 from importlib.metadata import version
+from types import SimpleNamespace
 from typing import Any, cast
 
 from wyoming.asr import Transcript
@@ -22,16 +23,16 @@ from wyoming.wake import Detection, NotDetected
 from ..binding import RATE
 from ..binding.bundle import Bundle
 from ..binding.engine import Mode
-from ..errors import EdgeAsrError
+from ..errors import MISSHAPEN, EdgeAsrError
 from ..events import Command, Rejected, Wake
 from ..events import Event as Heard
 from ..graphs.labels import WILDCARD
 from ..recognizer import Recognizer
-from .background import stop
+from .background import spawn, stop
 from .loading import Loaded
 from .mdns import announce
 from .service_settings import WyomingSettings
-from .services import Host, Service
+from .services import Service
 from .stream import as_wav
 
 MOST_CONNECTIONS = 32
@@ -63,20 +64,15 @@ def _info(bundle: Bundle, release: str) -> Event:
     return described
 
 
-class _Bounded:
+async def _read_event(reader: asyncio.StreamReader) -> Event | None:
     """The library reads as many bytes as a peer announces."""
 
-    def __init__(self, reader: asyncio.StreamReader) -> None:
-        self._reader, self.readline = reader, reader.readline
-
-    async def readexactly(self, count: int) -> bytes:
+    async def bounded(count: int) -> bytes:
         if count > MOST_BYTES:
             raise ValueError("the message is too large")
-        return await self._reader.readexactly(count)
+        return await reader.readexactly(count)
 
-
-def _bounded(reader: asyncio.StreamReader) -> asyncio.StreamReader:
-    return cast(asyncio.StreamReader, _Bounded(reader))
+    return await async_read_event(cast(Any, SimpleNamespace(readline=reader.readline, readexactly=bounded)))
 
 
 class _Stream(ABC):
@@ -182,7 +178,7 @@ async def ask(host: str, port: int, *events: Event) -> AsyncGenerator[Event, Non
     try:
         for event in events:
             await async_write_event(event, writer)
-        while (answer := await async_read_event(_bounded(reader))) and answer.type != "error":
+        while (answer := await _read_event(reader)) and answer.type != "error":
             yield answer
     finally:
         writer.transport.abort()
@@ -207,51 +203,44 @@ async def synthesize(host: str, port: int, voice: str | None, text: str, most_by
 class Wyoming(Service):
     settings: WyomingSettings
 
-    def __init__(self, settings: WyomingSettings, host: Host) -> None:
-        super().__init__(settings, host)
-        self._release = version("edge-asr")
-        self.connections: set[asyncio.Task[Any]] = set()
-        self._announcement = AsyncExitStack()
-
     async def start(self) -> None:
         host, port = self.settings.host, self.settings.port
-        self._server = await asyncio.start_server(self._serve, host, port)
+        self._release = version("edge-asr")
+        self._connections: set[asyncio.Task[None]] = set()
+        self._server = await asyncio.start_server(self._admit, host, port)
         if self.settings.discovery:
             name = f"edge-asr-{socket.gethostname().partition('.')[0][:40]}-{port}"
-            await self._announcement.enter_async_context(announce("_wyoming._tcp.local.", name, host, port, {}))
+            spawn(announce("_wyoming._tcp.local.", name, host, port, {}), self.tasks)
 
     async def close(self) -> None:
         self._server.close()
-        await asyncio.gather(stop(*self.connections), self._announcement.aclose())
+        await stop(*self._connections, *self.tasks)
 
     def health(self) -> dict[str, Any]:
-        return {"wyoming_connections": len(self.connections)}
+        return {"wyoming_connections": len(self._connections)}
 
-    def _admits(self, writer: asyncio.StreamWriter) -> bool:
+    def _admit(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         peer, allow = writer.get_extra_info("peername"), self.settings.allow
         allowed = not allow or (peer and any(ipaddress.ip_address(peer[0]) in network for network in allow))
-        return bool(allowed) and len(self.connections) < MOST_CONNECTIONS
+        if allowed and len(self._connections) < MOST_CONNECTIONS:
+            spawn(self._serve(reader, writer), self._connections).add_done_callback(lambda _: writer.close())
+        else:
+            writer.close()
 
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        task = cast(asyncio.Task[Any], asyncio.current_task())
         try:
-            if self._admits(writer):
-                self.connections.add(task)
-                await self._converse(_bounded(reader), writer)
+            await self._converse(reader, writer)
         except (OSError, EOFError, asyncio.CancelledError):
             writer.transport.abort()
-        except (EdgeAsrError, ValueError, LookupError, TypeError, AttributeError, RuntimeError, OverflowError) as error:
+        except (EdgeAsrError, *MISSHAPEN, RuntimeError, OverflowError) as error:
             await async_write_event(Error(f"cannot use this request: {error}", "bad-request").event(), writer)
-        finally:
-            self.connections.discard(task)
-            writer.close()
 
     async def _converse(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         stream: _Stream | None = None
         names: list[str] | None = None if self.host.loaded.bundle.intents else []
         while True:
             async with asyncio.timeout(IDLE_SECONDS):
-                if not (event := await async_read_event(reader)):
+                if not (event := await _read_event(reader)):
                     return
                 replies: list[Event] = []
                 if event.type == "describe":

@@ -147,7 +147,7 @@ def test_a_request_whose_connection_drops_is_not_sent_again():
     async def put():
         async with await asyncio.start_server(drop, "127.0.0.1", 0) as server:
             url = Template((f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/toggle",))
-            await (await Http(url, "GET", {}, None).start(Occasion({}, None, None)))
+            await Http(url, "GET", {}, None).run(Occasion({}, None, None))
 
     with pytest.raises(ActionError, match=r"no answer from 127\.0\.0\.1"):
         asyncio.run(put())
@@ -164,12 +164,11 @@ def test_the_queue_is_bounded_and_starts_nothing_stale(tmp_path, monkeypatch):
         queue = dispatcher.Dispatcher(counters, outcomes.append)
         for _ in range(100):
             queue.submit("a", Action([sleep]), Occasion({"at": 0}, None, None))
-        assert counters["actions_failed"] == 100 - dispatcher.MOST_WAITING
-        running = asyncio.create_task(queue.run())
-        await queue.drain()
-        running.cancel()
+        await asyncio.gather(*queue.running)
 
     asyncio.run(flood())
+    refused = sum("too many" in outcome.get("error", "") for outcome in outcomes)
+    assert refused == 100 - dispatcher.MOST_RUNNING - dispatcher.MOST_WAITING
     assert 0 < counters["actions_done"] <= dispatcher.MOST_RUNNING and counters.total() == len(outcomes) == 100
 
 

@@ -53,7 +53,7 @@ def test_plain_text_and_the_parts_of_a_value(text, expected):
 def echoed(capfd, *arguments):
     async def run():
         step = Run([template(text) for text in ("sh", "-c", 'echo "$@"', "sh", *arguments)], Path())
-        await (await step.start(Occasion(MESSAGE, None, None)))
+        await step.run(Occasion(MESSAGE, None, None))
 
     asyncio.run(run())
     return capfd.readouterr().err.strip()

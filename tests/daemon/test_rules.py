@@ -1,6 +1,7 @@
 """The whole daemon on the real engine, faster than real time, under random requests, reloads, faults and speech."""
 
 import asyncio
+import json
 import os
 import random
 from contextlib import aclosing
@@ -50,13 +51,13 @@ def loaded(variant):
 class House(Service):
     """Plays the people, the clients and the faults, and keeps what was done to it."""
 
+    takes_commands = True
+
     def __init__(self, seed):
-        self.settings, self.random = None, random.Random(seed)
+        super().__init__(None, None)
+        self.random = random.Random(seed)
         self.acted, self.events, self.pending = [], [], []
         self.deaf, self.yeses = [], []  # Spans of the stream.
-
-    def claims(self, command):
-        return True
 
     async def handle(self, command):
         self.acted.append((command, self.host.dialogue.stream.now))
@@ -83,7 +84,8 @@ class House(Service):
             self.yeses.append(host.dialogue.stream.now + len(pcm) / 2 / RATE - 0.7)
         for at in range(0, len(pcm), 2560):
             if self.random.random() < meddling:
-                self.pending.append(host.answer(self.random.choice(REQUESTS)))
+                self.pending.append(reply := asyncio.Future())
+                host.requests.answer(json.dumps(self.random.choice(REQUESTS)), reply.set_result)
             elif self.random.random() < meddling / 8:
                 self.pending.append(asyncio.create_task(self.overhear(2)))
             elif self.random.random() < meddling / 8:
@@ -102,7 +104,7 @@ class House(Service):
             yield item
         self.at_rest = self.host.dialogue.settings is self.host.loaded.settings, self.host.state()["question"]
         self.unanswered = [one for one in self.pending if not one.done()]
-        self.host.set_context(None)
+        self.host.dialogue.set_context(None)
         self.host.listen()
         async for item in self.speak((0.5, "light_off", 1), 0):
             yield item

@@ -176,7 +176,7 @@ def test_a_timer_rings_once_with_or_without_home_assistant(monkeypatch, events, 
         rung.append(True)
 
     async def count():
-        counted = timers.Timers(SimpleNamespace(playback=SimpleNamespace(ring=ring)))
+        counted = timers.Timers(SimpleNamespace(playback=SimpleNamespace(ring=ring)), set())
         for name in [*events, "late"]:
             if name == "late":
                 await asyncio.sleep(0.05)

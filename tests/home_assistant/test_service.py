@@ -56,6 +56,7 @@ class Host:
     def __init__(self, path):
         self.path, self.played, self.listened = path, [], 0
         self.loaded, self.playback = SimpleNamespace(config=load_config(path)), self
+        self.dialogue = SimpleNamespace(muted=False)
 
     @property
     def names(self):
@@ -71,9 +72,6 @@ class Host:
     async def play(self, sound):
         self.played.append(sound)
         return True
-
-    def state(self):
-        return {"muted": False}
 
     def listen(self):
         self.listened += 1
@@ -133,7 +131,7 @@ def test_an_outage_is_one_line_and_its_commands_are_dropped(running, stand_in, c
 def test_audio_goes_on_whole_and_a_question_is_listened_to_in_the_same_conversation(running, stand_in):
     async def converse(client):
         stand_in.speech = "Which one?"
-        await client.fall_back({}, pcm := scene("talk").tobytes())
+        await client.fall_back(pcm := scene("talk").tobytes())
         await until(lambda: client.host.listened)
         assert stand_in.audio == pcm and client.host.played == [REPLY]
         with pytest.raises(ActionError, match="transcriber"):

@@ -4,13 +4,11 @@ import asyncio
 import logging
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Callable
 
-from ...errors import described
+from ...errors import ActionError, described
 from ...events import Message
-from ..background import spawn, stop
+from ..background import spawn
 from .settings import Action
 from .steps import Occasion, Step
 
@@ -21,82 +19,51 @@ STALE_SECONDS = 5  # A light that switches long after the command is a fault, no
 log = logging.getLogger(__name__)
 
 
-@dataclass
-class Progress:
-    name: str
-    occasion: Occasion
-    steps_left: int
-    errors: list[str] = field(default_factory=list)
-    queued_at: float = field(default_factory=time.monotonic)
-
-
-class Job(NamedTuple):
-    step: Step
-    timeout: float
-    of: Progress
-
-
 class Dispatcher:
     def __init__(self, counters: Counter[str], report: Callable[[Message], None]) -> None:
         self._counters, self._report = counters, report
-        self._waiting: asyncio.Queue[Job] = asyncio.Queue(MOST_WAITING)
-        self._running: set[asyncio.Task[None]] = set()
+        self._places = asyncio.Semaphore(MOST_RUNNING)  # First come, first served.
+        self._n_steps = 0  # Those that run, and those that wait.
+        self.running: set[asyncio.Task[None]] = set()
 
     def submit(self, name: str, action: Action, occasion: Occasion) -> None:
-        progress = Progress(name, occasion, len(action.steps))
-        for step in action.steps:
-            try:
-                self._waiting.put_nowait(Job(step, action.timeout or step.timeout, progress))
-            except asyncio.QueueFull:
-                self._step_ended(progress, "too many actions are waiting")
+        async def act() -> None:
+            deadline = time.monotonic() + STALE_SECONDS
+            steps = (
+                self._take(name, step, occasion, action.timeout or step.timeout, deadline) for step in action.steps
+            )
+            self._tell(name, occasion.message, await asyncio.gather(*steps))
 
-    def refuse(self, name: str, occasion: Occasion, error: str) -> None:
-        self._step_ended(Progress(name, occasion, 1), error)
+        if action.steps:
+            spawn(act(), self.running)
 
-    def _step_ended(self, progress: Progress, error: str | None) -> None:
-        self._counters["actions_failed" if error else "actions_done"] += 1
-        progress.steps_left -= 1
-        if error:
-            progress.errors.append(error)
-            log.warning("the action for %s failed: %s", progress.name, error)
-        if not progress.steps_left:
-            outcome = {"ok": False, "error": "; ".join(progress.errors)} if progress.errors else {"ok": True}
-            self._report({"event": "action", "name": progress.name, "at": progress.occasion.message["at"], **outcome})
+    def refuse(self, name: str, message: Message, error: str) -> None:
+        self._tell(name, message, [self._counted(name, error)])
 
-    def _ended(self, job: Job, error: str | None) -> None:
-        self._step_ended(job.of, error)
-        self._waiting.task_done()
-
-    async def _finish(self, job: Job, ending: Awaitable[object]) -> None:
+    async def _take(self, name: str, step: Step, occasion: Occasion, timeout: float, deadline: float) -> str | None:
+        """Gives the error, if there is one."""
+        self._n_steps += 1
         try:
-            async with asyncio.timeout(job.timeout):
-                await ending
+            if self._n_steps > MOST_RUNNING + MOST_WAITING:
+                raise ActionError("too many actions are waiting")
+            async with self._places, asyncio.timeout(timeout):
+                if time.monotonic() > deadline:
+                    raise ActionError("it waited too long behind others")
+                await step.run(occasion)
         except TimeoutError:
-            self._ended(job, f"it was stopped after {job.timeout:g} s")
+            return self._counted(name, f"it was stopped after {timeout:g} s")
         except Exception as error:
-            self._ended(job, described(error))
-        else:
-            self._ended(job, None)
-
-    async def _begin(self, job: Job) -> None:
-        if time.monotonic() - job.of.queued_at > STALE_SECONDS:
-            return self._ended(job, "it waited too long behind others")
-        try:
-            ending = await job.step.start(job.of.occasion)
-        except Exception as error:
-            return self._ended(job, described(error))
-        spawn(self._finish(job, ending), self._running)
-        return await asyncio.sleep(0)  # So that it begins before the next.
-
-    async def run(self) -> None:
-        try:
-            while True:
-                job = await self._waiting.get()
-                while len(self._running) >= MOST_RUNNING:
-                    await asyncio.wait(self._running, return_when=asyncio.FIRST_COMPLETED)
-                await self._begin(job)
+            return self._counted(name, described(error))
         finally:
-            await stop(*self._running)
+            self._n_steps -= 1
+        return self._counted(name, None)
 
-    async def drain(self) -> None:
-        await self._waiting.join()
+    def _counted(self, name: str, error: str | None) -> str | None:
+        self._counters["actions_failed" if error else "actions_done"] += 1
+        if error:
+            log.warning("the action for %s failed: %s", name, error)
+        return error
+
+    def _tell(self, name: str, message: Message, errors: list[str | None]) -> None:
+        outcome = {"ok": False, "error": "; ".join(filter(None, errors))} if any(errors) else {"ok": True}
+        self._report({"event": "action", "name": name, "at": message["at"], **outcome})

@@ -1,4 +1,4 @@
-"""The kinds of step. `start` returns once a step is under way, and awaiting its result waits for the end."""
+"""The kinds of step. Each sets its work off before it first waits, so they begin in the order of their tasks."""
 
 import asyncio
 import json
@@ -36,7 +36,7 @@ class Occasion(NamedTuple):
 class Step:
     timeout: ClassVar[float] = 10
 
-    async def start(self, occasion: Occasion) -> Awaitable[object]:
+    async def run(self, occasion: Occasion) -> None:
         raise NotImplementedError
 
 
@@ -57,7 +57,7 @@ class Run(Step):
             filled.append(argument)
         return filled
 
-    async def start(self, occasion: Occasion) -> Awaitable[object]:
+    async def run(self, occasion: Occasion) -> None:
         arguments = self._filled(occasion.message)
         try:
             process = await asyncio.create_subprocess_exec(
@@ -70,18 +70,14 @@ class Run(Step):
             )
         except (OSError, ValueError) as error:
             raise ActionError(f"cannot start {arguments[0]}: {getattr(error, 'strerror', error)}") from None
-
-        async def finish() -> None:
-            try:
-                await process.communicate(occasion.wav or json.dumps(occasion.message).encode() + b"\n")
-            finally:
-                if process.returncode is None:
-                    with suppress(ProcessLookupError, PermissionError):
-                        os.killpg(process.pid, signal.SIGKILL)
-            if process.returncode:
-                raise ActionError(f"{arguments[0]} ended with status {process.returncode}")
-
-        return finish()
+        try:
+            await process.communicate(occasion.wav or json.dumps(occasion.message).encode() + b"\n")
+        finally:
+            if process.returncode is None:
+                with suppress(ProcessLookupError, PermissionError):
+                    os.killpg(process.pid, signal.SIGKILL)
+        if process.returncode:
+            raise ActionError(f"{arguments[0]} ended with status {process.returncode}")
 
 
 def _in_url(value: Any) -> str:
@@ -99,16 +95,13 @@ class Http(Step):
     headers: dict[str, str]
     body: Any  # Templates in JSON, or None for the event itself.
 
-    async def start(self, occasion: Occasion) -> Awaitable[object]:
-        content = occasion.wav or fill_json(self.body, occasion.message)
-        kind = "audio/wav" if occasion.wav else "application/json"
-        return self._request(self.url.fill(occasion.message, _in_url), None if self.method == "GET" else content, kind)
-
-    async def _request(self, address: str, content: bytes | None, kind: str) -> None:
+    async def run(self, occasion: Occasion) -> None:
         import aiohttp
         from yarl import URL
 
-        parts = urlsplit(address)
+        content = None if self.method == "GET" else occasion.wav or fill_json(self.body, occasion.message)
+        kind = "audio/wav" if occasion.wav else "application/json"
+        parts = urlsplit(self.url.fill(occasion.message, _in_url))
         target = quote((parts.path or "/") + (f"?{parts.query}" if parts.query else ""), safe=string.punctuation)
         named = {name.title() for name in self.headers}
         headers = self.headers if "Content-Type" in named else {"Content-Type": kind, **self.headers}
@@ -144,13 +137,13 @@ class Publish(Step):
     payload: Any
     retain: bool
 
-    async def start(self, occasion: Occasion) -> Awaitable[object]:
+    async def run(self, occasion: Occasion) -> None:
         if isinstance(self.payload, Template):
             content = self.payload.fill_text_or_json(occasion.message).encode()
         else:  # An event holds no secret.
             message = without_secrets(occasion.message) if self.payload is None else occasion.message
             content = fill_json(self.payload, message)
-        return occasion.outlets.publish(self.topic.fill(occasion.message, _topic_level), content, self.retain)
+        await occasion.outlets.publish(self.topic.fill(occasion.message, _topic_level), content, self.retain)
 
 
 def _in_speech(value: Any) -> str:
@@ -164,8 +157,8 @@ class Say(Step):
     timeout = 60
     text: Template
 
-    async def start(self, occasion: Occasion) -> Awaitable[object]:
-        return occasion.outlets.say(self.text.fill(occasion.message, _in_speech))
+    async def run(self, occasion: Occasion) -> None:
+        await occasion.outlets.say(self.text.fill(occasion.message, _in_speech))
 
 
 @dataclass(frozen=True, repr=False)
@@ -174,5 +167,5 @@ class Call(Step):
 
     work: Callable[[], Awaitable[object]]
 
-    async def start(self, occasion: Occasion) -> Awaitable[object]:
-        return self.work()
+    async def run(self, occasion: Occasion) -> None:
+        await self.work()

@@ -14,7 +14,7 @@ from ...config.home_assistant.house import House
 from ...errors import ActionError, EdgeAsrError
 from ...events import Message
 from ...graphs.labels import WILDCARD
-from ..background import in_thread, spawn, stop, wait_at_most
+from ..background import in_thread, spawn, wait_at_most
 from ..peers import download
 from ..service_settings import HomeAssistantSettings, mac_in
 from ..services import Host, Service
@@ -34,6 +34,8 @@ log = logging.getLogger(__name__)
 
 
 class HomeAssistant(Service):
+    takes_commands = True
+
     def __init__(self, settings: HomeAssistantSettings, host: Host) -> None:
         super().__init__(settings, host)
         self._link: Link | None = None
@@ -43,18 +45,15 @@ class HomeAssistant(Service):
         self._problem: str | None = None
         self._conversation_id: str | None = None
         self._surveyed, self._settled = asyncio.Event(), asyncio.Event()
-        self._tasks: list[asyncio.Task[None]] = []
         self._speaking: asyncio.Task[None] | None = None
         self._said_mute = False
 
     async def start(self) -> None:
-        self._tasks = [spawn(self._stay_connected()), spawn(self._follow_names())]
+        spawn(self._stay_connected(), self.tasks)
+        spawn(self._follow_names(), self.tasks)
 
     async def settled(self) -> None:
         await self._settled.wait()
-
-    async def close(self) -> None:
-        await stop(*self._tasks, self._speaking)
 
     def health(self) -> dict[str, Any]:
         return {"home_assistant_connected": bool(self._link), "home_assistant_problem": self._problem}
@@ -139,9 +138,6 @@ class HomeAssistant(Service):
 
     # Commands
 
-    def claims(self, command: Message) -> bool:
-        return True
-
     def wants_confirmation(self, command: Message) -> bool:
         return self._doors.may_open(command)
 
@@ -150,11 +146,7 @@ class HomeAssistant(Service):
             raise ActionError("its wildcard has no words; name a `transcriber`")
         await self._send(command["written"])
 
-    @property
-    def takes_fallback(self) -> bool:
-        return True
-
-    async def fall_back(self, message: Message, pcm: bytes) -> None:
+    async def fall_back(self, pcm: bytes) -> None:
         await self._send(pcm)
 
     async def _send(self, said: str | bytes) -> None:
@@ -176,11 +168,11 @@ class HomeAssistant(Service):
     def _speak(self, work: Coroutine[Any, Any, None]) -> None:
         if self._speaking:
             self._speaking.cancel()
-        self._speaking = spawn(work)
+        self._speaking = spawn(work, self.tasks)
 
     async def _ask(self, link: Link) -> None:
         await asyncio.sleep(HESITATION_SECONDS)
-        if not self.host.status()["partial"]:
+        if not self.host.dialogue.partial():
             await self._play(await assist.voiced(link, self._survey, QUESTION))
 
     async def _play(self, reply: assist.Reply) -> None:
@@ -195,5 +187,5 @@ class HomeAssistant(Service):
                 log.warning("a reply was not spoken: %s", error)
             self._said_mute = True
             return
-        if finished and reply.goes_on and not self.host.state()["muted"]:
+        if finished and reply.goes_on and not self.host.dialogue.muted:
             self.host.listen()

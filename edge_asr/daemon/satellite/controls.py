@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from ..background import spawn, stop
+from ..background import spawn
 from ..peers import download
 from ..services import Host
 from .channel import api
@@ -35,16 +35,16 @@ ENTITIES = (
 
 
 class Controls:
-    def __init__(self, host: Host, changed: Callable[[], None]) -> None:
-        self._host, self._changed = host, changed
+    def __init__(self, host: Host, tasks: set[asyncio.Task[None]], changed: Callable[[], None]) -> None:
+        self._host, self._tasks, self._changed = host, tasks, changed
         self._playing: asyncio.Task[None] | None = None
 
     def states(self) -> list[Any]:
         playing = self._playing and not self._playing.done()
         state = api.MEDIA_PLAYER_STATE_PLAYING if playing else api.MEDIA_PLAYER_STATE_IDLE
         return [
-            api.SwitchStateResponse(key=MUTE, state=self._host.state()["muted"]),
-            api.MediaPlayerStateResponse(key=SPEAKER, state=state, volume=self._host.playback.volume),
+            api.SwitchStateResponse(key=MUTE, state=self._host.dialogue.muted),
+            api.MediaPlayerStateResponse(key=SPEAKER, state=state, volume=self._host.playback.speaker.volume),
         ]
 
     def switch(self, request: Any) -> None:
@@ -54,22 +54,18 @@ class Controls:
     def media(self, request: Any) -> None:
         command = request.command if request.has_command else None
         steps = (command == api.MEDIA_PLAYER_COMMAND_VOLUME_UP) - (command == api.MEDIA_PLAYER_COMMAND_VOLUME_DOWN)
-        level = request.volume if request.has_volume else self._host.playback.volume + steps * VOLUME_STEP
+        level = request.volume if request.has_volume else self._host.playback.speaker.volume + steps * VOLUME_STEP
         if (steps or request.has_volume) and math.isfinite(level):
             self._host.set_volume(round(min(max(level, 0), 1), 3))
         if self._playing and (request.has_media_url or command == api.MEDIA_PLAYER_COMMAND_STOP):
             self._playing.cancel()
         if request.has_media_url:
-            self._playing = spawn(self._play(request.media_url))
+            self._playing = spawn(self._play(request.media_url), self._tasks)
             self._playing.add_done_callback(lambda _: self._changed())
             self._changed()
 
     async def _play(self, url: str) -> None:
         await self._host.playback.play(await download(url))
-
-    async def close(self) -> None:
-        self._host.enable_wake(None)
-        await stop(self._playing)
 
     def _active_phrases(self) -> list[str]:
         off = self._host.saved.get(WAKE_OFF) or ()
@@ -91,4 +87,4 @@ class Controls:
         self.apply_wake_words()
 
     def apply_wake_words(self) -> None:
-        self._host.enable_wake(self._active_phrases())
+        self._host.dialogue.wake_phrases = self._active_phrases()

@@ -3,13 +3,12 @@
 import asyncio
 import logging
 from collections import deque
-from contextlib import AsyncExitStack
 from importlib.metadata import version
 from typing import Any
 
 from ...errors import ActionError
 from ...events import Message
-from ..background import spawn, stop, wait_at_most
+from ..background import spawn, wait_at_most
 from ..home_assistant.doors import Doors
 from ..mdns import announce
 from ..service_settings import SatelliteSettings
@@ -22,6 +21,7 @@ from .voice import Voice
 API_VERSION = {"api_version_major": 1, "api_version_minor": 12}
 # From aioesphomeapi.model, which takes 2.5 MB.
 FEATURES = {"VOICE_ASSISTANT": 1, "API_AUDIO": 4, "TIMERS": 8, "ANNOUNCE": 16, "START_CONVERSATION": 32}
+MDNS_KIND = "_esphomelib._tcp.local."
 MOST_CLIENTS, MOST_STRANGERS = 8, 16
 HANDSHAKE_SECONDS = 10
 PING_SECONDS = 20
@@ -32,10 +32,12 @@ log = logging.getLogger(__name__)
 
 
 class Satellite(Service):
+    takes_commands = True  # The `home_assistant` key, where it is given, comes first, and sends text.
+
     def __init__(self, settings: SatelliteSettings, host: Host) -> None:
         super().__init__(settings, host)
         self._release = version("edge-asr")
-        self._controls, self._timers = Controls(host, self._show_states), Timers(host)
+        self._controls, self._timers = Controls(host, self.tasks, self._show_states), Timers(host, self.tasks)
         self._strangers: dict[Channel, asyncio.Task[None]] = {}  # They have not shown the key yet.
         self._clients: dict[Channel, asyncio.Task[None]] = {}
         self._watchers: set[Channel] = set()
@@ -45,7 +47,6 @@ class Satellite(Service):
         self._shown: list[Any] = []
         self._phrases = host.loaded.bundle.phrases
         self._complaints: deque[str] = deque(maxlen=MOST_STRANGERS)  # A peer that tries again is logged once.
-        self._opened = AsyncExitStack()
 
     @property
     def _stands_alone(self) -> bool:
@@ -62,9 +63,7 @@ class Satellite(Service):
             "friendly_name": settings.name,
             "api_encryption": PROTOCOL.decode(),
         }
-        await self._opened.enter_async_context(
-            announce("_esphomelib._tcp.local.", settings.node_name, settings.host, settings.port, properties)
-        )
+        spawn(announce(MDNS_KIND, settings.node_name, settings.host, settings.port, properties), self.tasks)
 
     async def settled(self) -> None:
         if self._stands_alone:
@@ -74,8 +73,8 @@ class Satellite(Service):
         self._server.close()
         for channel in self._clients:
             channel.send(api.DisconnectRequest())
-        await stop(*self._strangers.values(), *self._clients.values())
-        await asyncio.gather(self._controls.close(), self._timers.close(), self._opened.aclose())
+        self.host.dialogue.wake_phrases = None
+        await super().close()
 
     def health(self) -> dict[str, Any]:
         return {"satellite_connected": bool(self._voice)}
@@ -100,23 +99,13 @@ class Satellite(Service):
             elif streams:
                 log.warning(AWAY)
 
-    def claims(self, command: Message) -> bool:
-        """The `home_assistant` key, where it is given, claims it first, and sends text."""
-        return True
-
     def wants_confirmation(self, command: Message) -> bool:
         return Doors().may_open(command)
 
     async def handle(self, command: Message) -> None:
-        await self.fall_back(
-            command, self.host.audio(command["start"] - MARGIN_SECONDS, command["end"] + MARGIN_SECONDS)
-        )
+        await self.fall_back(self.host.audio(command["start"] - MARGIN_SECONDS, command["end"] + MARGIN_SECONDS))
 
-    @property
-    def takes_fallback(self) -> bool:
-        return True
-
-    async def fall_back(self, message: Message, pcm: bytes) -> None:
+    async def fall_back(self, pcm: bytes) -> None:
         if not self._voice:
             raise ActionError(AWAY)
         await self._voice.send(pcm)
@@ -131,7 +120,7 @@ class Satellite(Service):
 
     def _admit(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         channel = Channel(reader, writer)
-        self._strangers[channel] = task = spawn(self._serve(channel))
+        self._strangers[channel] = task = spawn(self._serve(channel), self.tasks)
         task.add_done_callback(lambda _: channel.close())
         _drop_oldest(self._strangers, MOST_STRANGERS)
 

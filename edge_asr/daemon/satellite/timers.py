@@ -3,7 +3,7 @@
 import asyncio
 from typing import Any
 
-from ..background import spawn, stop
+from ..background import spawn
 from ..services import Host
 from .channel import api
 
@@ -12,16 +12,16 @@ MOST_TIMERS = 100
 
 
 class Timers:
-    def __init__(self, host: Host) -> None:
-        self._host = host
-        self._counted: dict[str, asyncio.TimerHandle] = {}
+    def __init__(self, host: Host, tasks: set[asyncio.Task[None]]) -> None:
+        self._host, self._tasks = host, tasks
+        self._counted: dict[str, asyncio.Task[None]] = {}
         self._rung: set[str] = set()  # Those that the last ringing was for.
         self._ringing: asyncio.Task[None] | None = None
 
     def update(self, event: Any) -> None:
         name = event.timer_id
-        if handle := self._counted.pop(name, None):
-            handle.cancel()
+        if counting := self._counted.pop(name, None):
+            counting.cancel()
         if event.event_type == api.VOICE_ASSISTANT_TIMER_FINISHED:
             if name not in self._rung:
                 self._ring(name)
@@ -32,16 +32,14 @@ class Timers:
         else:
             self._rung.discard(name)
             if event.is_active and len(self._counted) < MOST_TIMERS:
-                seconds = event.seconds_left + GRACE_SECONDS
-                self._counted[name] = asyncio.get_running_loop().call_later(seconds, self._ring, name)
+                self._counted[name] = spawn(self._count(name, event.seconds_left), self._tasks)
+
+    async def _count(self, name: str, seconds: float) -> None:
+        await asyncio.sleep(seconds + GRACE_SECONDS)
+        del self._counted[name]
+        self._ring(name)
 
     def _ring(self, name: str) -> None:
-        self._counted.pop(name, None)
         if not self._ringing or self._ringing.done():
-            self._rung, self._ringing = set(), spawn(self._host.playback.ring())
+            self._rung, self._ringing = set(), spawn(self._host.playback.ring(), self._tasks)
         self._rung.add(name)
-
-    async def close(self) -> None:
-        for handle in self._counted.values():
-            handle.cancel()
-        await stop(self._ringing)

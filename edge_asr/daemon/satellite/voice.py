@@ -83,7 +83,7 @@ class Voice:
         if self._run:
             self._run.take(event)
 
-    def stream(self, start: float | None, phrase: str = "") -> None:
+    def stream(self, start: float, phrase: str) -> None:
         """What is said from `start` on, as it comes."""
         self._begin(self._converse(self._host.live_audio(start), phrase))
 

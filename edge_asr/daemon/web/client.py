@@ -9,8 +9,10 @@ from typing import Any
 
 from aiohttp import WSMsgType, web
 
+from ...errors import UsageError
 from ...events import Message
 from ..background import spawn, stop
+from ..requests import OwnRequests, Requests
 from ..saved_state import SavedState
 
 MOST_REQUEST_BYTES = 1 << 20
@@ -22,8 +24,8 @@ LAST_REVISION = 2**53 - 1  # JavaScript counts no further.
 
 
 class Client:
-    def __init__(self, request: web.Request, answer: Callable[[str | bytes], asyncio.Future[Message]]) -> None:
-        self._request, self._answer = request, answer
+    def __init__(self, request: web.Request) -> None:
+        self._request = request
         self.socket = web.WebSocketResponse(max_msg_size=MOST_REQUEST_BYTES, compress=False, heartbeat=PING_SECONDS)
         self._unsent: asyncio.Queue[str] = asyncio.Queue()
         self._unsent_bytes = 0
@@ -40,21 +42,17 @@ class Client:
         if transport := self._request.transport:
             transport.abort()
 
-    async def converse(self) -> None:
+    async def converse(self, requests: Requests, own: OwnRequests) -> None:
         """Until the socket closes. Requests run side by side, so that `mute` never waits for a list to compile."""
         writing = spawn(self._write())
         try:
             async for frame in self.socket:
                 if frame.type in (WSMsgType.TEXT, WSMsgType.BINARY):
-                    self._answer(frame.data).add_done_callback(self._reply)
+                    requests.answer(frame.data, lambda reply: self.send(json.dumps(reply)), own)
                     await asyncio.sleep(0)  # A flood of requests must not hold up the audio.
                     await self._unsent.join()
         finally:
             await stop(writing)
-
-    def _reply(self, answered: asyncio.Future[Message]) -> None:
-        if not answered.cancelled():
-            self.send(json.dumps(answered.result()))
 
     async def _write(self) -> None:
         while True:
@@ -77,10 +75,12 @@ class SharedValue:
     def replace(self, request: dict[str, Any]) -> None:
         """Pages that hear the same command offer the same revision, so it counts once."""
         revision, value = request.get("revision"), request.get("value")
-        is_whole = type(revision) is int and revision <= LAST_REVISION
-        if not is_whole or len(json.dumps(value, allow_nan=False)) > MOST_BYTES:
-            raise ValueError(f"share takes a whole `revision`, and a `value` of up to {MOST_BYTES >> 10} KB")
+        usable = False
+        with suppress(ValueError):  # Python reads NaN, which pages cannot.
+            usable = len(json.dumps(value, allow_nan=False)) <= MOST_BYTES
+        if not usable or type(revision) is not int or revision > LAST_REVISION:
+            raise UsageError(f"share takes a whole `revision`, and a `value` of up to {MOST_BYTES >> 10} KB")
         if revision <= self.current["revision"]:
-            raise ValueError("another page has changed the value first")
+            raise UsageError("another page has changed the value first")
         self._saved.set("shared", [revision, value, time.time()])
         self._broadcast({"event": "shared", **self.current})

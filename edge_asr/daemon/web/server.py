@@ -6,7 +6,6 @@ import logging
 import socket
 import time
 from collections import deque
-from functools import partial
 from http import HTTPStatus
 from typing import Any
 
@@ -140,12 +139,12 @@ class Web(Service):
         return web.json_response(await self._samples.of(self.host.loaded))
 
     async def _converse(self, request: web.Request) -> web.WebSocketResponse:
-        client = Client(request, partial(self.host.answer, own={"share": self._shared.replace}))
+        client = Client(request)
         await client.socket.prepare(request)
         client.send(json.dumps({**self.host.state(), "history": list(self._history), "shared": self._shared.current}))
         self._clients.add(client)
         try:
-            await client.converse()
+            await client.converse(self.host.requests, {"share": self._shared.replace})
         finally:
             self._clients.discard(client)
         return client.socket
