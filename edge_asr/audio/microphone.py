@@ -66,13 +66,18 @@ def capture(
     channels = min(found["max_input_channels"], 2 if channel is None else channel + 1)
     choice = ChannelChoice(name, found["default_samplerate"], channels, channel)
     resampler = Resampler(found["default_samplerate"])
+
+    def converted(frames: bytearray) -> bytes:
+        samples, moved = zip(*(one_channel(frames, channels, one) for one in choice.candidates), strict=True)
+        return resampler.convert(samples[choice.follow(len(samples[0]) // 2, moved)])
+
     with _opened(found, name, channels) as inlet:
         opened(inlet)
         while taken := inlet.take(patience):
             if taken.after_gap:
                 yield None
-            samples, moved = zip(*(one_channel(taken.frames, channels, one) for one in choice.candidates), strict=True)
-            yield Block(resampler.convert(samples[choice.follow(len(samples[0]) // 2, moved)]), taken.ended_at)
+            yield Block(converted(taken.frames), taken.ended_at)
+            del taken  # Or a quiet room's next second would need room beside this one.
     raise AudioError(f"{name} has stopped giving audio; it may be unplugged")
 
 

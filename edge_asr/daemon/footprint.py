@@ -3,6 +3,7 @@
 import sys
 from _thread import RLock
 from importlib import import_module
+from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
 from types import ModuleType
 
@@ -27,12 +28,12 @@ def defer(name: str, **known: object) -> None:
                 del sys.modules[name]
         return getattr(import_module(name), attribute)
 
-    vars(stand_in).update(known, __getattr__=load)
+    vars(stand_in).update(known, __getattr__=load, __spec__=ModuleSpec(name, None))
     sys.modules.setdefault(name, stand_in)
 
 
 def spare_the_daemon() -> None:
-    """Before asyncio and hashlib are imported. OpenSSL takes 5 MB, and only the network's libraries need it."""
+    """Before the rest of it is imported. Above all, asyncio and hashlib would bring 5 MB of OpenSSL."""
     for name in ("ssl", "asyncio.sslproto", "csv", "difflib", "pickle", "wave"):
         defer(name)
     if "_hashlib" not in sys.modules and (find_spec("_sha2") or find_spec("_sha256")):
