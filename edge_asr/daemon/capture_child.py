@@ -11,14 +11,14 @@ import time
 from contextlib import closing
 
 from ..audio.devices import rescan
-from ..audio.microphone import capture
+from ..audio.microphone import OVERFLOWED, capture
 from ..binding import RATE
 from ..binding.capture import Inlet
 from ..errors import AudioError
 from .footprint import spare_a_sound_process
 from .frames import Frame
 
-AUDIO, OVERFLOW, ZEROS, MISSING = b"a", b"o", b"z", b"m"
+AUDIO, PROBLEM = b"a", b"p"
 HURRY = signal.SIGURG  # It is ignored until there is a handler.
 RETRY_SECONDS = 0.5
 # Some microphones give zeros whenever the room is quiet, so the first wait is the longer.
@@ -43,7 +43,7 @@ def _main(device: str | None, channel: int | None) -> None:
             with closing(capture(device, channel, patience=60, opened=_hurry_when_asked)) as blocks:
                 for block in blocks:
                     if block is None:
-                        Frame(OVERFLOW).send()
+                        Frame(PROBLEM, OVERFLOWED.encode()).send()
                         continue
                     Frame(AUDIO, block.pcm, block.ended_at).send()
                     if is_alive(block.pcm):
@@ -51,9 +51,9 @@ def _main(device: str | None, channel: int | None) -> None:
                     elif (flat_samples := flat_samples + len(block.pcm) // 2) > patience * RATE:
                         break
             patience = LATER_ZERO_SECONDS
-            Frame(ZEROS).send()
+            Frame(PROBLEM, b"the microphone gives only zeros; it may be muted").send()
         except AudioError as error:
-            Frame(MISSING, str(error).encode()).send()
+            Frame(PROBLEM, str(error).encode()).send()
             time.sleep(RETRY_SECONDS)
         rescan()
 

@@ -34,10 +34,6 @@ class Gap(NamedTuple):
 
 
 Item = Block | Gap
-GAPS = {
-    capture_child.OVERFLOW: Gap(OVERFLOWED),
-    capture_child.ZEROS: Gap("the microphone gives only zeros; it may be muted"),
-}
 
 
 async def microphone(settings: Microphone, children: set[Process]) -> AsyncGenerator[Item, None]:
@@ -54,7 +50,7 @@ async def microphone(settings: Microphone, children: set[Process]) -> AsyncGener
                 # Opening a device may take longer than a block may.
                 patience = STALL_SECONDS if kind == capture_child.AUDIO else 1 + STALL_SECONDS
                 if kind != capture_child.AUDIO:
-                    yield GAPS.get(kind) or Gap(content.decode())
+                    yield Gap(content.decode())
                 else:
                     yield Gap(OVERFLOWED) if time.monotonic() - ended_at > STALE_SECONDS else Block(content, ended_at)
         except TimeoutError:

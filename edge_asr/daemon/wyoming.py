@@ -4,7 +4,6 @@ import asyncio
 import ipaddress
 import re
 import socket
-from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing
 from importlib.metadata import version
@@ -75,7 +74,7 @@ async def _read_event(reader: asyncio.StreamReader) -> Event | None:
     return await async_read_event(cast(Any, SimpleNamespace(readline=reader.readline, readexactly=bounded)))
 
 
-class _Stream(ABC):
+class _Stream:
     """From audio-start to audio-stop."""
 
     def __init__(self, loaded: Loaded, mode: Mode) -> None:
@@ -95,12 +94,6 @@ class _Stream(ABC):
         self._converter = self._converter or Converter("the stream", chunk.rate, chunk.channels, None)
         form = Format(chunk.rate, chunk.channels, SUBTYPES[chunk.width], chunk.channels * chunk.width)
         return bytes(self._converter.convert(decode(chunk.audio, form)).tobytes())
-
-    @abstractmethod
-    def feed(self, pcm: bytes) -> Iterator[Event]: ...
-
-    @abstractmethod
-    def finish(self) -> Iterator[Event]: ...
 
 
 class _Detecting(_Stream):
@@ -167,7 +160,7 @@ class _Transcribing(_Stream):
         return Transcript(command.written if command and whole else "").event()
 
 
-def _stream(loaded: Loaded, names: list[str] | None) -> _Stream:
+def _stream(loaded: Loaded, names: list[str] | None) -> _Detecting | _Transcribing:
     """`names` are the wake words to detect, or None for speech-to-text."""
     return _Transcribing(loaded) if names is None else _Detecting(loaded, names)
 
@@ -236,7 +229,7 @@ class Wyoming(Service):
             await async_write_event(Error(f"cannot use this request: {error}", "bad-request").event(), writer)
 
     async def _converse(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        stream: _Stream | None = None
+        stream: _Detecting | _Transcribing | None = None
         names: list[str] | None = None if self.host.loaded.bundle.intents else []
         while True:
             async with asyncio.timeout(IDLE_SECONDS):

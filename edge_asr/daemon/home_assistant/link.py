@@ -82,6 +82,7 @@ class Link:
         self._socket, self._token, self._ids = socket, token, itertools.count(1)
         self._waiting: dict[int, Events] = {}
         self._lost: LinkError | None = None
+        self.changes = Events()  # Of the subscriptions that were made by `call`, and last as long as the connection.
 
     def quoted(self, text: object) -> str:
         """Home Assistant's words, fit for the log."""
@@ -121,9 +122,11 @@ class Link:
                 with well_formed():
                     if events := self._waiting.get(message["id"]):
                         events.put(message)
+                    elif message.get("type") == "event":
+                        self.changes.put(message)
         except LinkError as error:
             self._lost = error
-            for events in self._waiting.values():
+            for events in (*self._waiting.values(), self.changes):
                 events.put(error)
 
     async def _request(self, number: int, events: Events, request: Message) -> Any:
@@ -157,12 +160,11 @@ class Link:
             return default
 
     @asynccontextmanager
-    async def subscription(self, kind: str, into: Events | None = None, **fields: Any) -> AsyncIterator[Events]:
+    async def subscription(self, kind: str, **fields: Any) -> AsyncIterator[Events]:
         """Its end also cancels a pipeline's run."""
         try:
             await self._request(number := next(self._ids), events := Events(), {"type": kind, **fields})
-            self._waiting[number] = into or events
-            yield into or events
+            yield events
         finally:
             self._waiting.pop(number, None)
             with suppress(LinkError, TimeoutError):

@@ -4,7 +4,6 @@ import asyncio
 import logging
 import time
 from collections.abc import Coroutine
-from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -20,7 +19,7 @@ from ..service_settings import HomeAssistantSettings, mac_in
 from ..services import Host, Service
 from . import assist
 from .doors import Doors
-from .link import AwayError, Events, Link, LinkError, RefusedError, connect
+from .link import AwayError, Link, LinkError, connect
 from .survey import CHANGES, Survey, is_starting, survey
 
 RETRY_SECONDS = 1
@@ -86,27 +85,22 @@ class HomeAssistant(Service):
             await asyncio.sleep(wait)
 
     async def _watch(self, link: Link) -> None:
-        async with AsyncExitStack() as subscriptions:
-            changes = Events()
-            for kind in CHANGES:
-                with suppress(RefusedError):
-                    await subscriptions.enter_async_context(
-                        link.subscription("subscribe_events", changes, event_type=kind)
-                    )
-            while await is_starting(link):
-                self._settled.set()
-                await asyncio.sleep(1)
-            while True:
-                began = time.monotonic()
-                self._survey = await survey(link, mac_in(self.host.loaded.config))
-                rest = min(QUIET_SECONDS + 3 * (time.monotonic() - began), LONGEST_QUIET)
-                self._doors.learn(self._survey.house)
-                self._link = link
-                self._note(None)
-                self._surveyed.set()
-                await wait_at_most(POLL_SECONDS, changes.next())
-                await asyncio.sleep(rest)
-                changes.clear()
+        for kind in CHANGES:
+            await link.call_or(None, "subscribe_events", event_type=kind)
+        while await is_starting(link):
+            self._settled.set()
+            await asyncio.sleep(1)
+        while True:
+            began = time.monotonic()
+            self._survey = await survey(link, mac_in(self.host.loaded.config))
+            rest = min(QUIET_SECONDS + 3 * (time.monotonic() - began), LONGEST_QUIET)
+            self._doors.learn(self._survey.house)
+            self._link = link
+            self._note(None)
+            self._surveyed.set()
+            await wait_at_most(POLL_SECONDS, link.changes.next())
+            await asyncio.sleep(rest)
+            link.changes.clear()
 
     # Names
 
