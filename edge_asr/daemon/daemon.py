@@ -101,8 +101,8 @@ class Daemon:
                     self._faults.lost(item.problem)
                 else:
                     self._faults.heard(item.pcm)
-                    self._note_pace(item)
                     self._hear(self.playback.heard(item.pcm, item.ended_at))
+                    self._note_pace(item)
                 self.show_state()
                 self.services.progress()
                 if self.loaded.settings.microphone != microphone and not self._recording:
@@ -113,6 +113,7 @@ class Daemon:
         self._heard_until = block.ended_at
         if self._quiet and not was_quiet:
             rest_second_looks()
+            trim_heap()
 
     def _hear(self, pcm: bytes) -> None:
         if not pcm:
