@@ -105,6 +105,16 @@ def test_two_commands_in_one_breath_give_both_in_order(home, pause):
     assert gist(hear(home, scene(1, "computer", "light_on", pause, "light_off", 2))) == [WOKEN, LIGHT_ON, LIGHT_OFF]
 
 
+def test_two_commands_in_one_breath_must_be_surer_than_one():
+    def heard(sensitivity, *said):
+        listener = recognizer(f"{COMMANDS}second_look: false\nsensitivity: {sensitivity}")
+        return [event for event in hear(listener, scene(1, *said, 2, hiss=900)) if event.kind == "command"]
+
+    doubt = 1 - min(event.confidence for event in heard(0.5, "light_on", "light_off"))
+    strict = round(max(4 * doubt, 0.01), 3)
+    assert heard(strict, "light_on") and heard(strict, "light_off") and not heard(strict, "light_on", "light_off")
+
+
 def test_a_command_with_other_words_straight_after_it_gives_nothing(home):
     assert commands(hear(home, scene(1, "computer", "light_on", "latte", 2))) == []
 

@@ -9,6 +9,7 @@
 #define MEANT 150 /* From this confidence up, a refused sentence was probably a try at a command. */
 #define ANOTHER_DB 12
 #define ANOTHER_SENTENCE (30 * EASR_NAT)
+#define ODDS_AGAINST_TWO 7
 /* Decibels below the voice, within which the last sound of a stream is no natural end. */
 #define CUT_IN_A_VOWEL 8
 #define CUT_IN_A_WORD 18
@@ -226,6 +227,12 @@ static bool may_be_two(easr_case *heard, const easr_timeline *timeline, uint32_t
                               easr_timeline_loudest(timeline, first, cut) - ANOTHER_DB) >= ANOTHER_SENTENCE;
 }
 
+/* A long sentence that is misheard in one place can be cut there into two that nearly fit. */
+static bool sure_enough_for_two(const easr_case *heard, const easr_verifier *verifier, const easr_event *event) {
+    uint32_t least = threshold(heard, verifier, event);
+    return event->confidence * (EASR_ONE - least) >= ODDS_AGAINST_TWO * least * (EASR_ONE - event->confidence);
+}
+
 /* Both are given, or neither. */
 static void try_as_two(easr_case *heard, easr_verifier *verifier, easr_event *event) {
     uint32_t cut = heard->second_first = heard->good_end, end = heard->second_end = (uint32_t)verifier->timeline.now;
@@ -234,7 +241,7 @@ static void try_as_two(easr_case *heard, easr_verifier *verifier, easr_event *ev
         bool judged = judge_again(heard, verifier, second ? cut : heard->floor_step, second ? cut : heard->first_again,
                                   first ? cut : end, event);
         if (verifier->unfinished) return;
-        bool command = judged && event->kind == EASR_EVENT_COMMAND;
+        bool command = judged && event->kind == EASR_EVENT_COMMAND && sure_enough_for_two(heard, verifier, event);
         heard->has_second = first && command;
         heard->again = !first && !second ? EASR_AGAIN_NONE
                        : !command        ? EASR_AGAIN_AS_ONE
