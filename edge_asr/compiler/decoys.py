@@ -3,7 +3,7 @@
 import math
 import struct
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from heapq import merge
 from itertools import accumulate, islice, starmap
@@ -35,6 +35,7 @@ BEGINS_AS_A_NAME, SHARED_PHONES, UNLIKE_A_NAME = 0.0, 3, 7.0
 FOR_EACH_PHONE_MORE = -2.0  # Up to two either way. Fewer phones fit any sound more easily.
 # As `slack` in csrc/bundle/decoys.h. A sentence's first word, and one such as "on", decide it wherever they stand.
 SLACKS, DECIDING_SLACKS, WAKING_SLACKS = (0.75, 6.0), (0.5, 0.5), (0.5, 0.0)
+Priors = Iterable[tuple[Phones, float]]
 
 
 def _next_words(words: WordGraph, state: int | None = None) -> set[str]:
@@ -63,48 +64,56 @@ def _before_wildcards(words: WordGraph) -> set[str]:
 
 
 @dataclass(frozen=True)
-class Places:
-    """Where words stand, as far as that decides their rivals."""
+class Place:
+    """Where a word stands, as far as that decides its rivals."""
 
-    judged: set[str]
-    waking: set[str]
-    only_waking: set[str]
-    opening: set[str]
-    verbs: set[str]  # The opening words that most likely say what is to be done: not "he", "two" or "oh".
-    before_wildcard: set[str]
-    by_start: dict[Phones, list[str]]  # The judged words, by their first two phones.
-
-    @classmethod
-    def of(cls, sentences: Sentences) -> "Places":
-        commands, waking = sentences.commands, sentences.wake.words if sentences.wake else set()
-        judged = {word for graph in (commands, sentences.answers) if graph for word in graph.words}
-        only_waking = waking - judged
-        judged = waking | judged - {WILDCARD, *(commands.skip_words if commands else ())}
-        lexicon, by_start = sentences.lexicon, defaultdict(list)
-        for word in sorted(judged):
-            by_start[lexicon[word][0][:2]].append(word)
-        opening = _next_words(commands) if commands else set()
-        rarer = opening.difference(lexicon.model.common_words[:COMMONEST])
-        verbs = {word for word in rarer if len(lexicon[word][0]) > 1 and not lexicon.language.rivals.in_a_class(word)}
-        before = _before_wildcards(commands) if commands and WILDCARD in commands.words else set()
-        return cls(judged, waking, only_waking, opening, verbs, before, by_start)
+    waking: bool = False
+    only_waking: bool = False
+    opening: bool = False
+    verb: bool = False  # It opens a sentence, and most likely says what is to be done: not "he", "two" or "oh".
+    before_wildcard: bool = False
+    listed_alike: tuple[Phones, ...] = ()  # Listed words with the same first two phones.
 
 
-def _in_its_place(word: str, lexicon: Lexicon, places: Places) -> Iterator[tuple[Phones, float]]:
+def places_of(sentences: Sentences) -> dict[str, Place]:
+    """Of the words that are judged."""
+    commands, waking = sentences.commands, sentences.wake.words if sentences.wake else set()
+    in_sentences = {word for graph in (commands, sentences.answers) if graph for word in graph.words}
+    judged = waking | in_sentences - {WILDCARD, *(commands.skip_words if commands else ())}
+    lexicon, by_start = sentences.lexicon, defaultdict(list)
+    for word in sorted(judged):
+        by_start[lexicon[word][0][:2]].append(lexicon[word][0])
+    opening = _next_words(commands) if commands else set()
+    rarer = opening.difference(lexicon.model.common_words[:COMMONEST])
+    before = _before_wildcards(commands) if commands and WILDCARD in commands.words else set()
+    return {
+        word: Place(
+            waking=word in waking,
+            only_waking=word not in in_sentences,
+            opening=word in opening,
+            verb=word in rarer and len(lexicon[word][0]) > 1 and not lexicon.language.rivals.in_a_class(word),
+            before_wildcard=word in before,
+            listed_alike=tuple(by_start[lexicon[word][0][:2]][:4]),
+        )
+        for word in judged
+    }
+
+
+def _in_its_place(word: str, lexicon: Lexicon, place: Place) -> Priors:
     own, rivals, phone_set = lexicon[word][0], lexicon.language.rivals, lexicon.model.description
-    if word in places.waking:
+    if place.waking:
         yield from ((phone_set.of_sounds(part), 0.0) for part in rivals.parts(phone_set.sounds(own)))
     undone = (lexicon.usual(other) for other in rivals.undoing(word) if other in lexicon.model.dictionary)
-    yield from ((other, UNDONE_VERB if word in places.verbs else UNDONE) for other in undone)
-    if word in places.opening:
+    yield from ((other, UNDONE_VERB if place.verb else UNDONE) for other in undone)
+    if place.opening:
         yield from ((phone_set.of_sounds(negation) + own, NEGATED) for negation in rivals.NEGATIONS)
-    if word in places.before_wildcard:  # "Place an order" is not "play" and then some speech.
+    if place.before_wildcard:  # "Place an order" is not "play" and then some speech.
         model = lexicon.model  # But "played the" is no command, and sounds just like "play the".
         ranks = (rank for _, rank in model.neighbours.near(own) if not model.common_words[rank].startswith(word))
         near = (other for rank in ranks if (other := model.neighbours.pronunciations[rank])[:-1] == own)
         for longer in islice((other for other in dict.fromkeys(near) if _excuse([own], other, lexicon) < math.inf), 2):
             yield from ((longer + phone_set.of_sounds(follower), RUN_ON) for follower in rivals.FOLLOWERS)
-    yield from ((lexicon[other][0], LISTED_ELSEWHERE) for other in places.by_start[own[:2]][:4])
+    yield from ((other, LISTED_ELSEWHERE) for other in place.listed_alike)
 
 
 def _excuse(own: Iterable[Phones], other: Phones, lexicon: Lexicon) -> float:
@@ -112,21 +121,25 @@ def _excuse(own: Iterable[Phones], other: Phones, lexicon: Lexicon) -> float:
     return max([excuse(sounds(phones), sounds(other)) for phones in own])
 
 
-def _siblings(word: str, lexicon: Lexicon, places: Places) -> list[tuple[Phones, float]]:
+def _relaxed(phones: Phones, lexicon: Lexicon) -> dict[Phones, float]:
+    phone_set = lexicon.model.description
+    ways = lexicon.language.rivals.relaxed(phone_set.sounds(phones))
+    return {phone_set.of_sounds(way): prior for way, prior in ways.items()}
+
+
+def _siblings(word: str, lexicon: Lexicon, place: Place) -> Priors:
     """Those that sound most like it first, since the phone loop catches the others."""
     model, own = lexicon.model, set(lexicon[word][0])
     priors = model.siblings.of(word) | model.language.rivals.siblings(word)
     found = [(lexicon.usual(other), prior) for other, prior in priors.items() if other in model.dictionary]
-    if word in places.verbs:
+    if place.verb:
         found = [(phones, prior + OPPOSITE_VERB * (len(own.intersection(phones)) > 1)) for phones, prior in found]
-    relaxed, phone_set = model.language.rivals.relaxed, model.description  # In England, "start" is close to "stop".
-    for phones, prior in found.copy():
-        sounds = phone_set.sounds(phones)
-        found += [(phone_set.of_sounds(way), prior) for way in relaxed(sounds) if way != sounds]
+    # In England, "start" is close to "stop".
+    found += [(way, prior) for phones, prior in found for way in _relaxed(phones, lexicon) if way != phones]
     return sorted(found, key=lambda pair: pair[1] / 2 + len(own.symmetric_difference(pair[0])))
 
 
-def _sound_alikes(word: str, lexicon: Lexicon) -> Iterator[tuple[Phones, float]]:
+def _sound_alikes(word: str, lexicon: Lexicon) -> Priors:
     model = lexicon.model
     own, own_rank = lexicon[word][0], model.ranks.get(word, len(model.ranks))
     for _, rank in merge(*map(model.neighbours.near, lexicon[word])):
@@ -135,24 +148,25 @@ def _sound_alikes(word: str, lexicon: Lexicon) -> Iterator[tuple[Phones, float]]
         yield other, LIKELIER_WORD if likelier else SOUND_ALIKE + RANK_COST * max(rarity, 0)
 
 
-def decoys_of(word: str, lexicon: Lexicon, places: Places, most: int) -> dict[Phones, float]:
+def decoys_of(word: str, lexicon: Lexicon, place: Place, most: int) -> dict[Phones, float]:
     """The likeliest first, each with its prior."""
     found: dict[Phones, float] = {}
     own = lexicon[word]
     for candidates, excused, up_to in (
-        (_in_its_place(word, lexicon, places), SIBLINGS_EXCUSE, most // 3),
-        (_siblings(word, lexicon, places), SIBLINGS_EXCUSE, most // 2),
+        (_in_its_place(word, lexicon, place), SIBLINGS_EXCUSE, most // 3),
+        (_siblings(word, lexicon, place), SIBLINGS_EXCUSE, most // 2),
         (_sound_alikes(word, lexicon), 1, most),
     ):
         for other, prior in candidates:
             if len(found) >= up_to:
                 break
-            if (excuse := _excuse(own, other, lexicon)) < math.inf:
+            if (excuse := _excuse(own, other, lexicon)) == math.inf:
+                continue
+            if place.only_waking:
+                found[other] = BEGINS_AS_A_NAME if other[:SHARED_PHONES] == own[0][:SHARED_PHONES] else UNLIKE_A_NAME
+            else:
                 more = min(max(len(other) - len(own[0]), -2), 2)
                 found[other] = min(prior + excused * excuse + FOR_EACH_PHONE_MORE * more, found.get(other, math.inf))
-    if word in places.only_waking:
-        start = own[0][:SHARED_PHONES]
-        return {other: BEGINS_AS_A_NAME if other[:SHARED_PHONES] == start else UNLIKE_A_NAME for other in found}
     return found
 
 
@@ -166,24 +180,23 @@ def _candidate(phones: Phones, prior: float) -> bytes:
     return struct.pack(f"<{2 + len(phones)}H", len(phones), round(NAT * prior), *phones)
 
 
-def _record(word: str, lexicon: Lexicon, places: Places, most: int) -> bytes:
+def _record(word: str, lexicon: Lexicon, place: Place, most: int) -> bytes:
     """easr_decoy_word, and its candidates"""
-    spoken, weights = lexicon[word], lexicon.model.weights
-    rivals, phone_set = lexicon.language.rivals, lexicon.model.description
+    spoken, weights, rivals = lexicon[word], lexicon.model.weights, lexicon.language.rivals
     if word == WILDCARD:
         return struct.pack("<15H", *[any_speech(weights)] * 12, 0, 0, 0)
     edges = [*_edge(weights, spoken[0]), *_edge(weights, spoken[0][::-1])]
     own = dict.fromkeys(spoken, 0.0)
-    for sounds, prior in (pair for phones in spoken for pair in rivals.relaxed(phone_set.sounds(phones)).items()):
-        own.setdefault(phone_set.of_sounds(sounds), prior)
-    candidates = [*own.items(), *(decoys_of(word, lexicon, places, most).items() if most else ())]
+    for way, prior in (pair for phones in spoken for pair in _relaxed(phones, lexicon).items()):
+        own.setdefault(way, prior)
+    candidates = [*own.items(), *(decoys_of(word, lexicon, place, most).items() if most else ())]
     lowest = min(prior for _, prior in candidates)
     candidates = [(phones, prior - lowest) for phones, prior in candidates]  # None may be below 0.
     sizes = accumulate(STATES_PER_PHONE * len(phones) + 2 for phones, _ in candidates)
     fitting = [candidate for candidate, size in zip(candidates, sizes, strict=True) if size <= MOST_STATES]
     n_own = min(len(own), len(fitting))
-    deciding = rivals.in_a_class(word) or word in places.opening
-    for_each_step, if_fixed = WAKING_SLACKS if word in places.only_waking else DECIDING_SLACKS if deciding else SLACKS
+    deciding = rivals.in_a_class(word) or place.opening
+    for_each_step, if_fixed = WAKING_SLACKS if place.only_waking else DECIDING_SLACKS if deciding else SLACKS
     slack = round(4 * for_each_step) | round(2 * if_fixed) << 4
     head = struct.pack("<12H2B2H", *edges, word in rivals.MINOR, slack, n_own, len(fitting) - n_own)
     return head + b"".join(starmap(_candidate, fitting))
@@ -191,22 +204,15 @@ def _record(word: str, lexicon: Lexicon, places: Places, most: int) -> bytes:
 
 def decoy_section(words: list[str], sentences: Sentences, earlier: Earlier) -> bytes:
     """As csrc/bundle/decoys.h describes it."""
-    places = Places.of(sentences)
-    most = min(max(MOST_IN_ALL // max(len(places.judged), 1), FEWEST_FOR_A_WORD), MOST_FOR_A_WORD)
+    places, lexicon = places_of(sentences), sentences.lexicon
+    most = min(max(MOST_IN_ALL // max(len(places), 1), FEWEST_FOR_A_WORD), MOST_FOR_A_WORD)
     most -= most % FEWEST_FOR_A_WORD  # In steps, so that a few new words leave the others' records as they were.
 
-    def record(word: str, most: int) -> bytes:
-        lexicon = sentences.lexicon
-        made_from = (
-            word,
-            lexicon[word],
-            most,
-            lexicon.given,
-            word in places.only_waking,
-            list(_in_its_place(word, lexicon, places)),
-        )
-        return earlier.piece(made_from, lambda: _record(word, lexicon, places, most))
+    def record(word: str) -> bytes:
+        place, own_most = places.get(word, Place()), most * (word in places)
+        made_from = (word, lexicon[word], lexicon.given, place, own_most)
+        return earlier.piece(made_from, lambda: _record(word, lexicon, place, own_most))
 
-    records = [record(word, most * (word in places.judged)) for word in words]
+    records = list(map(record, words))
     offsets = list(accumulate(map(len, records), initial=4 * len(records)))[:-1]
     return struct.pack(f"<{len(offsets)}I", *offsets) + b"".join(records)

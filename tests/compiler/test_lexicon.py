@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from edge_asr.compiler import sections
-from edge_asr.compiler.decoys import Places, decoys_of
+from edge_asr.compiler.decoys import decoys_of, places_of
 from edge_asr.compiler.lexicon import Lexicon
 from edge_asr.graphs.cost_layout import states_of
 from edge_asr.graphs.labels import EDGE
@@ -69,16 +69,16 @@ def test_a_known_words_plural_is_not_guessed_from_its_spelling(word, phones):
 
 
 def test_decoys_are_other_words_and_not_other_forms_or_accents():
-    places = Places.of(compiled("intents: {a: go (fan|dark|roast)}").sentences)
+    places = places_of(compiled("intents: {a: go (fan|dark|roast)}").sentences)
     fan, dark, roast = (
-        set(map(ENGLISH.names, decoys_of(word, lexicon(), places, 400))) for word in ("fan", "dark", "roast")
+        set(map(ENGLISH.names, decoys_of(word, lexicon(), places[word], 400))) for word in ("fan", "dark", "roast")
     )
     assert {"V AE N", "F OW N", "M AE N"} <= fan and not {"F AE N", "F AE N Z"} & fan
     assert "P AA R K" in dark and "D AA K" not in dark and "T OW S T" in roast
 
 
 def priors_of(word, config):
-    found = decoys_of(word, lexicon(), Places.of(compiled(config).sentences), 48)
+    found = decoys_of(word, lexicon(), places_of(compiled(config).sentences)[word], 48)
     return {ENGLISH.names(phones): prior for phones, prior in found.items()}
 
 
@@ -91,7 +91,8 @@ def test_an_opposite_counts_most_as_the_first_word_also_if_it_is_listed(word, op
 
 def test_a_code_that_opens_a_sentence_has_no_verb():
     config = "intents: {a: '[dial] {n}'}\nlists: {n: {code: digits, length: 4}}"
-    assert Places.of(compiled(config).sentences).verbs <= {"dial", "double", "triple"}
+    places = places_of(compiled(config).sentences)
+    assert {word for word, place in places.items() if place.verb} <= {"dial", "double", "triple"}
 
 
 def test_a_word_that_begins_as_a_wake_word_does_is_its_likeliest_rival():
