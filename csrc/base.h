@@ -68,6 +68,8 @@ typedef struct {
     size_t size;
 } easr_span;
 
+static inline const void *easr_unless_empty(easr_span span) { return span.size ? span.bytes : NULL; }
+
 /* The next `count` items, or NULL if too few bytes are left. */
 static inline const void *easr_span_take(easr_span *span, size_t count, size_t item_bytes) {
     if (count > span->size / item_bytes) return NULL;

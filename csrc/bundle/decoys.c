@@ -57,8 +57,8 @@ static bool record_valid(easr_span rest, const easr_triphones *triphones, uint32
 }
 
 bool easr_decoys_valid(easr_span section, easr_span triphones, uint32_t n_words, uint32_t n_costs) {
-    if (triphones.size && !triphones_valid(triphones, n_costs)) return false;
-    const easr_triphones *table = triphones.size ? (const easr_triphones *)triphones.bytes : NULL;
+    const easr_triphones *table = easr_unless_empty(triphones);
+    if (table && !triphones_valid(triphones, n_costs)) return false;
     easr_span rest = section;
     const uint32_t *offsets = easr_span_take(&rest, n_words, sizeof *offsets);
     for (uint32_t word = 0; offsets && word < n_words; word++) {

@@ -96,10 +96,8 @@ easr_status easr_engine_init(easr_engine **out, void *memory, size_t n_bytes, co
     engine->verifier.tags = (const easr_tag *)easr_bundle_section(bundle, EASR_SECTION_TAGS).bytes;
     engine->verifier.word_phones = easr_bundle_section(bundle, EASR_SECTION_WORD_PHONES).bytes;
     engine->verifier.decoys = easr_bundle_section(bundle, EASR_SECTION_DECOYS).bytes;
-    easr_span triphones = easr_bundle_section(bundle, EASR_SECTION_TRIPHONES);
-    engine->verifier.triphones = triphones.size ? (const easr_triphones *)triphones.bytes : NULL;
-    easr_span pauses = easr_bundle_section(bundle, EASR_SECTION_PAUSES);
-    engine->verifier.pauses = pauses.size ? (const uint16_t *)pauses.bytes : NULL;
+    engine->verifier.triphones = easr_unless_empty(easr_bundle_section(bundle, EASR_SECTION_TRIPHONES));
+    engine->verifier.pauses = easr_unless_empty(easr_bundle_section(bundle, EASR_SECTION_PAUSES));
     engine->verifier.first_pass = &engine->first_pass.again.acoustic;
     engine->verifier.sensitivity = (uint16_t)engine->verifier.settings->sensitivity;
     easr_engine_reset(engine);
@@ -135,7 +133,7 @@ void easr_engine_cancel(easr_engine *engine) {
     engine->listen_at = engine->shut_at = NEVER;
     engine->pressed = false;
     if (engine->stage == EASR_FRAME_JUDGING) engine->stage = EASR_FRAME_DONE;
-    engine->verifier.unfinished = engine->verifier.contest.under_way = false;
+    easr_abandon(&engine->verifier);
     engine->command.heard.floor_step = now(engine);
     resume_at(engine, engine->verifier.timeline.now);
 }
@@ -209,7 +207,8 @@ static void judge_wake(easr_engine *engine, bool stream_over, easr_event *event)
 /* Judging has kept the audio waiting for as long as it can. What was not judged never passes. */
 static void give_up(easr_engine *engine, easr_event *event) {
     engine->overruns++;
-    engine->verifier.unfinished = engine->verifier.contest.under_way = engine->command.heard.has_second = false;
+    easr_abandon(&engine->verifier);
+    engine->command.heard.has_second = false;
     easr_reject(&engine->command.heard, &engine->verifier, EASR_REASON_TOO_LONG, event);
 }
 

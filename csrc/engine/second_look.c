@@ -26,8 +26,7 @@ easr_status easr_second_look_open(easr_second_look *look, const void *bytes, siz
 }
 
 static const easr_look_settings *settings_of(const easr_bundle *bundle) {
-    easr_span section = easr_bundle_section(bundle, EASR_SECTION_SECOND_LOOK);
-    return section.size ? (const easr_look_settings *)section.bytes : NULL;
+    return easr_unless_empty(easr_bundle_section(bundle, EASR_SECTION_SECOND_LOOK));
 }
 
 static size_t layout(easr_two_networks *both, void *memory, const easr_second_look *look, easr_scorer *scorer,

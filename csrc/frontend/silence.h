@@ -17,8 +17,8 @@ typedef struct {
 typedef struct {
     bool sound;
     int32_t level; /* Of the loudest group. */
-    uint8_t
-        decibels; /* Of the loudest band, less most of the pre-emphasis, so that voices compare as they do by ear. */
+    /* Of the loudest band, less most of the pre-emphasis, so that voices compare as they do by ear. */
+    uint8_t decibels;
 } easr_loudness;
 
 easr_loudness easr_silence_step(easr_silence *silence, const int32_t *sums_q8);

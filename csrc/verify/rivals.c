@@ -5,9 +5,8 @@
 #define INTO_WILDCARD 10 /* Enough for a longer word, and a short one after it. */
 #define USUAL_WORD 10    /* Steps. */
 #define LONGEST_WORD 20
-#define STRETCH_Q8                                                                                                     \
-    96 /* What a word's worst stretch takes off its margin. It stands for rivals that are not listed.                  \
-        */
+/* What a word's worst stretch takes off its margin. It stands for rivals that are not listed. */
+#define STRETCH_Q8 96
 #define SILENCE 0
 #define STATE_EFFORT 20
 #define FAR 16000

@@ -38,6 +38,9 @@ static inline bool easr_may_go_on(easr_verifier *verifier, uint32_t effort, uint
     return !(verifier->unfinished = !easr_spend(&verifier->effort, effort, risk));
 }
 
+/* What was left unfinished will not go on. */
+static inline void easr_abandon(easr_verifier *verifier) { verifier->unfinished = verifier->contest.under_way = false; }
+
 /* The least confidence that is accepted. Even at the ends of the scale, the surest pass and the hopeless do not. */
 static inline uint32_t easr_threshold(const easr_verifier *verifier, uint16_t own_sensitivity) {
     int32_t sensitivity = own_sensitivity == EASR_DEFAULT_SENSITIVITY ? verifier->sensitivity : own_sensitivity;
