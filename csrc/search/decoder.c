@@ -22,8 +22,8 @@ void easr_decoder_layout(easr_decoder *decoder, easr_arena *arena, const easr_gr
     decoder->history.capacity = max_history;
 }
 
-static int32_t scaled(const easr_decoder *decoder, int32_t graph_cost) {
-    return (graph_cost * decoder->options.grammar_scale_q8) >> 8;
+static int32_t scaled(const easr_decoder *decoder, int16_t graph_cost) {
+    return easr_scaled_cost(graph_cost, decoder->options.grammar_scale_q8);
 }
 
 static uint64_t order_of(const easr_decoder *decoder, uint32_t place) {
@@ -288,7 +288,7 @@ const easr_token *easr_decoder_best(const easr_decoder *decoder) { return decode
 bool easr_decoder_best_final(const easr_decoder *decoder, easr_token *best) {
     bool found = false;
     for (uint32_t i = 0; i < decoder->tokens.count; i++) {
-        int32_t final_cost = decoder->graph.states[decoder->tokens.items[i].state].final_cost;
+        int16_t final_cost = decoder->graph.states[decoder->tokens.items[i].state].final_cost;
         if (final_cost == EASR_NOT_FINAL) continue;
         easr_token token = decoder->tokens.items[i];
         token.cost += scaled(decoder, final_cost);
@@ -299,16 +299,6 @@ bool easr_decoder_best_final(const easr_decoder *decoder, easr_token *best) {
         found = true;
     }
     return found;
-}
-
-bool easr_decoder_reached_final(const easr_decoder *decoder) {
-    easr_token best;
-    return easr_decoder_best_final(decoder, &best);
-}
-
-int32_t easr_decoder_final_relative_cost(const easr_decoder *decoder) {
-    easr_token best;
-    return easr_decoder_best_final(decoder, &best) ? best.cost - easr_decoder_best(decoder)->cost : EASR_COST_DEAD;
 }
 
 int32_t easr_decoder_path(const easr_decoder *decoder, uint16_t last, const easr_record **path, size_t capacity) {

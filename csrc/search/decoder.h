@@ -69,9 +69,6 @@ void easr_decoder_advance(easr_decoder *decoder, const int16_t *costs);
 const easr_token *easr_decoder_best(const easr_decoder *decoder);
 /* Copies out the cheapest token in a final state, with the final cost added. False if no final state was reached. */
 bool easr_decoder_best_final(const easr_decoder *decoder, easr_token *best);
-bool easr_decoder_reached_final(const easr_decoder *decoder);
-/* How much worse the best complete path is than the best path, or EASR_COST_DEAD. */
-int32_t easr_decoder_final_relative_cost(const easr_decoder *decoder);
 const easr_token *easr_decoder_token_at(const easr_decoder *decoder, uint32_t state);
 
 /* Writes the records up to `last`, oldest first, and returns their number; or -1 if they are not all remembered or do

@@ -78,9 +78,7 @@ def test_with_no_pruning_it_equals_exhaustive_search(seed):
     best, complete = best_paths(graph, costs, scale, penalty)
     decoder = Decoder(graph, costs, grammar_scale_q8=256 * scale, word_penalty=penalty)
     assert decoder.c.base + lib.easr_decoder_best(decoder.c).cost == best
-    assert lib.easr_decoder_reached_final(decoder.c) == bool(complete)
-    relative = lib.easr_decoder_final_relative_cost(decoder.c)
-    assert relative == (complete[0][0] - best if complete else lib.EASR_COST_DEAD)
+    assert lib.easr_decoder_best_final(decoder.c, ffi.new("easr_token *")) == bool(complete)
     if complete:
         assert decoder.result() == complete[0]
 
