@@ -4,10 +4,10 @@ import math
 import struct
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 from heapq import merge
 from itertools import accumulate, islice, starmap
 from operator import ne
+from typing import NamedTuple
 
 from ..graphs.cost_layout import any_speech, in_any_context
 from ..graphs.labels import NAT, WILDCARD, Kind
@@ -63,8 +63,7 @@ def _before_wildcards(words: WordGraph) -> set[str]:
     return {str(label.value) for label in labels if label.kind == Kind.WORD}.union(*calls)
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(NamedTuple):
     """Where a word stands, as far as that decides its rivals."""
 
     waking: bool = False
