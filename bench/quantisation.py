@@ -31,7 +31,7 @@ def main(recordings: Path, work: Path) -> None:
     model, bundle = Model.load(recipe_of(config).model), open_bundle(config)
     acoustics = Acoustics(bundle)
     decoder = Decoder(Graph.from_bundle(bundle))
-    bonus = score_bonus(network, typical_features(STREAMING, work, Scenes(work, held_out=True), 0))
+    bonus = score_bonus(network, typical_features(STREAMING, work, Scenes(work, held_out=False), 0))
     n_units, right = model.weights.n_units, []
     for slots, pcm in (order for snr_db in SNRS_DB for order in noisy_orders(recordings, snr_db)):
         bands = bands_of(pcm)

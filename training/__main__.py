@@ -43,7 +43,7 @@ def main() -> None:
     )
     parser.add_argument("--start-from", type=Path, metavar="MODEL", help="go on from this model, such as models/en-us")
     parser.add_argument("--batches", type=int, default=40000, help="for the streaming networks")
-    parser.add_argument("--second-look-batches", type=int, default=34000)
+    parser.add_argument("--second-look-batches", type=int, default=11000)
     parser.add_argument("--grammars", type=int, default=400, help="made up to fit the confidence tests")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--threads", type=int, default=1, help="for training; one more process makes the examples")
@@ -59,9 +59,9 @@ def main() -> None:
     scenes = cache(lambda held_out: Scenes(work, held_out=held_out))
 
     def export_all() -> None:
-        export(work, models, typical_features(STREAMING, work, scenes(True), seed))
+        export(work, models, typical_features(STREAMING, work, scenes(False), seed))
         if SECOND_LOOK.checkpoint(work).exists():
-            export_second_look(work, model, typical_features(SECOND_LOOK, work, scenes(True), seed))
+            export_second_look(work, model, typical_features(SECOND_LOOK, work, scenes(False), seed))
 
     runs: dict[str, Callable[[], None]] = {
         "synthesise": lambda: synthesise(corpora, seed),

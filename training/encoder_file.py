@@ -16,7 +16,7 @@ from edge_asr.model import folder
 from edge_asr.model.weights import Weights
 
 from .encoder import HEAD_WIDTH, Block, Encoder, Shape
-from .export import MAX_WEIGHT, Vector, as_numpy, best_step, score_bonus, seen_by_each
+from .export import MAX_WEIGHT, SCENES_AT_ONCE, Vector, as_numpy, best_step, score_bonus, seen_by_each
 from .train import SECOND_LOOK
 
 MAGIC, VERSION = b"\x89LOOK\r\n\x1a", 1
@@ -124,7 +124,7 @@ def write_encoder(path: Path, trained: Encoder, features: Tensor, bonus: Vector,
 
 def export_second_look(work: Path, model: Path, features: Tensor) -> None:
     encoder, units_id = SECOND_LOOK.load_networks(work)["second_look"], Weights.load(model / folder.WEIGHTS).units_id
-    write_encoder(model / FILE, encoder, features, score_bonus(encoder, features), units_id)
+    write_encoder(model / FILE, encoder, features[:SCENES_AT_ONCE], score_bonus(encoder, features), units_id)
 
 
 @torch.no_grad()

@@ -21,6 +21,7 @@ NO_FLOOR = -(1 << 23)
 INPUT_STEP = INPUT_LIMIT / 127
 PRIOR_SHARE = 1.0
 SILENCE_BONUS = 2.0
+TYPICAL_SCENES, SCENES_AT_ONCE = 960, 96  # The priors of rare units need many, and ranges only a few.
 GATE_OPENS_AT = 0.85  # The chance of speech in one step.
 GATE_BONUS = -float(np.log(GATE_OPENS_AT / (1 - GATE_OPENS_AT)))
 SCORE_GAIN = 2**12 / 2**10
@@ -129,20 +130,22 @@ def prior_bonus(prior: Vector) -> Vector:
 
 @torch.no_grad()
 def score_bonus(network: nn.Module, features: Tensor) -> Vector:
-    return prior_bonus(as_numpy(network(features)[:, LOOK_AHEAD:].softmax(2).mean((0, 1))))
+    priors = [network(part)[:, LOOK_AHEAD:].softmax(2).mean((0, 1)) for part in features.split(SCENES_AT_ONCE)]
+    return prior_bonus(as_numpy(torch.stack(priors).mean(0)))
 
 
-def typical_features(course: Course, work: Path, held_out: Scenes, seed: int) -> Tensor:
-    return Batches(course, held_out, load_units(work), seed, spliced_share=0).of(8 * course.scenes_in_a_batch)[0]
+def typical_features(course: Course, work: Path, scenes: Scenes, seed: int) -> Tensor:
+    """Of the scenes that were trained on, since theirs are the priors that a network has learnt."""
+    return Batches(course, scenes, load_units(work), seed).of(TYPICAL_SCENES)[0]
 
 
 def export(work: Path, models: dict[str, Path], features: Tensor) -> None:
     """`models` has a folder for "large" and one for "small"."""
     networks = STREAMING.load_networks(work)
-    gate = quantise(networks["gate"], features, GATE_BONUS)
+    gate = quantise(networks["gate"], features[:SCENES_AT_ONCE], GATE_BONUS)
     for name, model in models.items():
         network = networks[name]
         mean_q8 = np.rint(256 * as_numpy(network.feature_mean)).astype(np.int32)
         gain_q16 = np.rint(256 / (INPUT_STEP * as_numpy(network.feature_deviation))).astype(np.int32)
-        layers = quantise(network, features, score_bonus(network, features))
+        layers = quantise(network, features[:SCENES_AT_ONCE], score_bonus(network, features))
         Weights(mean_q8, gain_q16, LOOK_AHEAD, load_units(work), layers, gate).save(model / folder.WEIGHTS)

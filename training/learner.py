@@ -36,28 +36,21 @@ class Muon(torch.optim.Optimizer):
                 matrix.mul_(1 - WEIGHT_DECAY * group["lr"]).sub_(update, alpha=0.2 * group["lr"] * x.shape[2] ** 0.5)
 
 
-def afresh(network: Network) -> list[torch.optim.Optimizer]:
+def _optimisers(network: Network | Encoder) -> list[torch.optim.Optimizer]:
     hidden = [p for p in network.parameters() if p.dim() == 2 and p is not network.last.weight]
     others = [p for p in network.parameters() if all(p is not matrix for matrix in hidden)]
     return [Muon(hidden), torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.01, fused=True)]
 
 
-def fine_tuning(encoder: Encoder) -> list[torch.optim.Optimizer]:
-    """Orthogonalising matrices this large would cost as much as the batch. The new last layer learns faster."""
-    known = [p for name, p in encoder.named_parameters() if not name.startswith("last.")]
-    groups = [{"params": known}, {"params": encoder.last.parameters(), "haste": 6}]
-    return [torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True)]
-
-
 class Learner:
-    def __init__(self, network: torch.nn.Module, optimisers: list[torch.optim.Optimizer]) -> None:
-        self.network, self.average, self.optimisers = network, copy.deepcopy(network).eval(), optimisers
+    def __init__(self, network: Network | Encoder) -> None:
+        self.network, self.average, self.optimisers = network, copy.deepcopy(network).eval(), _optimisers(network)
         self._parts: list[Any] = [network, self.average, *self.optimisers]
 
     def step(self, number: int, rate: float) -> None:
         for optimiser in self.optimisers:
             for group in optimiser.param_groups:
-                group["lr"] = rate * group.get("haste", 1)
+                group["lr"] = rate
             optimiser.step()
         self.network.zero_grad()
         if number % 5 == 0:

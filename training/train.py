@@ -20,7 +20,7 @@ from edge_asr.model.phones import SILENCE
 
 from .development import Development
 from .encoder import TINY, Encoder, from_whisper, in_stretches
-from .learner import FAST_TYPE, Learner, afresh, fine_tuning
+from .learner import FAST_TYPE, Learner
 from .network import GATE, GATE_OUTPUTS, LARGE, LOOK_AHEAD, SMALL, Network
 from .scenes import STEPS, Scenes, View, streamed
 from .sequence import UnitBigram
@@ -82,7 +82,6 @@ class Course:
     name: str
     networks: Callable[[int], Networks]  # For a number of units.
     prepare: Callable[[Networks, Tensor], None]  # Where there is no checkpoint, given typical input.
-    optimisers: Callable[[Any], list[torch.optim.Optimizer]]
     peak_rates: tuple[float, ...]  # For each network.
     decay_share: float
     view: View
@@ -109,7 +108,6 @@ STREAMING = Course(
     name="streaming",
     networks=_streaming_networks,
     prepare=_with_scaled_inputs,
-    optimisers=afresh,
     peak_rates=(1.2e-3, 2.4e-3, 3e-3),
     decay_share=0.6,
     view=streamed,
@@ -121,12 +119,11 @@ SECOND_LOOK = Course(
     name="second-look",
     networks=lambda n_units: {"second_look": Encoder(TINY, n_units)},
     prepare=_as_whisper,
-    optimisers=fine_tuning,
-    peak_rates=(3e-4,),
-    decay_share=0.7,
+    peak_rates=(7e-4,),
+    decay_share=0.8,
     view=in_stretches,
     look_ahead=0,
-    scenes_in_a_batch=8,
+    scenes_in_a_batch=48,  # With fewer, orthogonalising matrices this large costs as much as the batch.
     losses=_second_look_losses,
 )
 
@@ -165,7 +162,7 @@ def train(course: Course, work: Path, scenes: Scenes, held_out: Scenes, batches:
     saved: dict[str, Any] = torch.load(checkpoint) if checkpoint.exists() else {"batches": 0}
     if not checkpoint.exists():
         course.prepare(networks, features)
-    learners = {name: Learner(network, course.optimisers(network)) for name, network in networks.items()}
+    learners = {name: Learner(network) for name, network in networks.items()}
     for name in learners.keys() & saved.keys():
         learners[name].restore(saved[name])
 

@@ -12,6 +12,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from edge_asr.lang.en.rivals import TEENS
 from edge_asr.model.phones import SILENCE
 
 from .noises import Audio, loudness, pick
@@ -27,16 +28,22 @@ LONGEST_SPLICE = 300
 SHORTEST_LONE_WORD = 24  # Frames. A quicker one is too slurred to pass for a word said alone.
 FADE = np.linspace(0, 1, FRAME // 2, dtype=np.float32)
 MOST_READINGS = 450  # A text that is read more often counts no more, so that "bed" does not outweigh "off".
+NUMBERS_WEIGHT = 2.5  # Tens and teens are rare in books, and nothing else is misheard as often.
 # Everyday microphones count more; few voices and loose labels count less.
 CORPUS_WEIGHTS = {
     "common_voice": 1.3,
     "transcribed": 1.2,
     "an4": 1.5,
-    "synthesised": 3,
+    "synthesised": 2,
     "speechocean762": 0.5,
     "cmu_arctic": 0.5,
     "kathleen": 0.5,
 }
+
+
+def _weight(corpus: str, text: str) -> float:
+    counts = any(word in TEENS or word in TEENS.values() for word in text.split())
+    return max(CORPUS_WEIGHTS.get(corpus, 1), NUMBERS_WEIGHT * counts)
 
 
 def _phrases(item: Aligned) -> list[slice]:
@@ -130,7 +137,7 @@ class Voices:
         for key in list(speakers):
             voice = Voice(speakers.pop(key))
             self.phrases += [Phrase(voice, *span) for span in pairwise(voice.edges)]
-            weights += [CORPUS_WEIGHTS.get(key[0], 1) * min(MOST_READINGS / readings[text], 1) for text in voice.texts]
+            weights += [_weight(key[0], text) * min(MOST_READINGS / readings[text], 1) for text in voice.texts]
             np.add.at(pairs, tuple(voice.labels[voice.joints, 1:3].T), 1)
         self.weights, self.rarity = np.cumsum(weights), pairs**-RARITY_POWER
 
