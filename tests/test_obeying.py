@@ -63,9 +63,14 @@ def test_what_is_not_listed_is_refused(config, name):
     assert {event.kind for event in heard_in(config, name)} - {"wake"} == {"rejected"}
 
 
-@pytest.mark.parametrize(("name", "length"), [("thirty-minutes", 30), ("sixty-minutes", 60)])
-def test_tens_are_right_or_ambiguous(name, length):
-    assert gist(heard_in("tens", name)) in ([("command", "timer", {"length": length})], [("rejected", "ambiguous")])
+def test_thirty_minutes_are_not_thirteen():
+    assert gist(heard_in("tens", "thirty-minutes")) == [("command", "timer", {"length": 30})]
+
+
+def test_sixty_minutes_are_right_or_ambiguous():
+    """Its M is as long as the N and M of "sixteen minutes" often are."""
+    right = [("command", "timer", {"length": 60})]
+    assert gist(heard_in("tens", "sixty-minutes")) in (right, [("rejected", "ambiguous")])
 
 
 def test_a_letter_is_right_or_ambiguous():

@@ -4,6 +4,8 @@
 #define STEP_BANDS (EASR_FRAMES_PER_STEP * EASR_BANDS)
 #define PIECES_AT_A_TIME 4 /* Enough to finish a sentence of five seconds within its closing pause. */
 #define NONE UINT32_MAX
+#define FAR (30 * EASR_NAT)
+#define MOST_ADDED (EASR_NAT / 2)
 
 static void hear(easr_late_acoustic *model, uint32_t step, const int16_t *bands_q8) {
     easr_two_networks *look = (easr_two_networks *)model;
@@ -47,6 +49,23 @@ static bool rewind_to(easr_acoustic *model, uint32_t step) {
     return look->first_pass.acoustic.rewind(&look->first_pass.acoustic, step) && step - look->first < look->n_steps;
 }
 
+/* The first network may speak for a sound, but hardly against one, or it would veto what the encoder hears well. */
+static const int32_t *joined_scores(easr_two_networks *look, const int32_t *own_q10, const int32_t *first_q12) {
+    const easr_kernels *kernels = look->first_pass.scorer->network.kernels;
+    const uint32_t n_units = look->encoder.last.rows;
+    const int32_t first_share_q8 = 256 - look->share_q8;
+    int32_t *scores_q12 = look->joined_q12;
+    int16_t *own = look->apart, *first = own + n_units;
+    for (uint32_t unit = 0; unit < n_units; unit++) scores_q12[unit] = 4 * own_q10[unit];
+    kernels->behind_best(scores_q12, n_units, FAR, own);
+    kernels->behind_best(first_q12, n_units, FAR, first);
+    for (uint32_t unit = 0; unit < n_units; unit++) {
+        int32_t added = easr_min((first[unit] - own[unit]) * first_share_q8 >> 8, MOST_ADDED);
+        scores_q12[unit] = (own[unit] + added) * -(4096 / EASR_NAT);
+    }
+    return scores_q12;
+}
+
 static int16_t *next_costs(easr_acoustic *model, const uint8_t *active) {
     (void)active;
     easr_two_networks *look = (easr_two_networks *)model;
@@ -60,10 +79,7 @@ static int16_t *next_costs(easr_acoustic *model, const uint8_t *active) {
     }
     const int32_t *own_q10 = look->scores_q10 + at % EASR_BATCH * n_units;
     const int32_t *first_q12 = easr_scorer_scores(reader->scorer, reader->step);
-    for (uint32_t unit = 0, share_q8 = (uint32_t)look->share_q8; unit < n_units; unit++)
-        look->joined_q12[unit] =
-            (own_q10[unit] >> 2) * (int32_t)share_q8 / 16 + (first_q12[unit] >> 8) * (256 - (int32_t)share_q8);
-    int16_t *costs = easr_scorer_reader_take(reader, look->joined_q12);
+    int16_t *costs = easr_scorer_reader_take(reader, joined_scores(look, own_q10, first_q12));
     model->summary = reader->acoustic.summary;
     return costs;
 }
@@ -79,5 +95,6 @@ void easr_two_networks_layout(easr_two_networks *look, easr_arena *arena, easr_s
     look->outputs.bytes = easr_arena_take(arena, RING_STEPS * header->width);
     look->outputs.peaks = easr_arena_take(arena, RING_STEPS * sizeof(int32_t));
     look->scores_q10 = easr_arena_take(arena, EASR_BATCH * header->n_units * sizeof(int32_t));
+    look->apart = easr_arena_take(arena, 2 * header->n_units * sizeof(int16_t));
     look->joined_q12 = easr_arena_take(arena, header->n_units * sizeof(int32_t));
 }

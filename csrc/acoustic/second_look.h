@@ -16,6 +16,7 @@ typedef struct {
     easr_blocks outputs;     /* The encoder's, for the stretch. */
     uint32_t scored;         /* The batch that `scores_q10` holds. */
     int32_t *scores_q10, *joined_q12;
+    int16_t *apart; /* Each network's own costs for a step. */
 } easr_two_networks;
 
 /* `look->encoder` views a valid network with the scorer's units. */

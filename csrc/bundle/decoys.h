@@ -12,7 +12,9 @@
 typedef struct {
     /* Its first and last two phones, outermost first, for judging its neighbours. */
     uint16_t head[EASR_EDGE_STATES], tail[EASR_EDGE_STATES];
-    uint8_t minor; /* A word such as "the", which is judged only where it gives a slot or is the whole sentence. */
+    /* Above 0 for a word such as "the", which is judged only where it gives a slot or is the whole sentence. Where it
+     * opens a longer one, it still meets its first `minor - 1` rivals. */
+    uint8_t minor;
     /* The low four bits are the quarters of a nat that its margin gains for each step that it lasts, since an accent's
      * misfit grows with that; the high four the halves that it gains as a fixed word of a longer sentence. */
     uint8_t slack;

@@ -16,6 +16,7 @@
 
 typedef struct {
     const easr_said *word;
+    int32_t n_rivals;
     uint32_t first, end;
     const uint16_t *before, *after; /* The nearest states of the words on either side, or NULL. */
     uint32_t left, right;           /* Their nearest phones. */
@@ -62,7 +63,7 @@ typedef struct {
 static void line_up(runners *field, const easr_decoy_word *word, easr_verifier *verifier, const stretch *steps) {
     const easr_candidate *candidate = easr_first_candidate(word);
     field->own_end = field->end = 0;
-    for (int32_t i = 0; i < word->n_own + word->n_decoys; i++, candidate = easr_next_candidate(candidate)) {
+    for (int32_t i = 0; i < word->n_own + steps->n_rivals; i++, candidate = easr_next_candidate(candidate)) {
         uint16_t *own = field->states + field->end;
         own[0] = (uint16_t)easr_states_of(candidate, verifier->triphones, steps->left, steps->right, own + 1);
         own[own[0] + 1] = candidate->cost;
@@ -135,10 +136,12 @@ static int32_t judged(const easr_sentence *sentence, uint32_t place, easr_verifi
     const easr_said *said = &sentence->words[place];
     const easr_decoy_word *word = easr_decoys_of(verifier->decoys, said->label);
     bool wildcard = !verifier->word_phones[said->label], fixed = !said->tagged && sentence->n_words > 1;
-    if (!wildcard && (!word->n_decoys || (fixed && word->minor))) return EASR_NO_RIVAL;
+    int32_t n_rivals = fixed && word->minor ? easr_min(place ? 0 : word->minor - 1, word->n_decoys) : word->n_decoys;
+    if (!wildcard && !n_rivals) return EASR_NO_RIVAL;
     const easr_said *previous = place ? said - 1 : NULL, *next = place + 1 < sentence->n_words ? said + 1 : NULL;
     stretch steps = {
         .word = said,
+        .n_rivals = n_rivals,
         .first = said->start - (previous ? MARGIN_STEPS : FIRST_SYLLABLE),
         .end = said->end + (next && !verifier->word_phones[next->label] ? INTO_WILDCARD : MARGIN_STEPS),
         .before = previous ? easr_decoys_of(verifier->decoys, previous->label)->tail : NULL,

@@ -26,6 +26,7 @@ LIKELIER_WORD, LONG_WORD = -3.0, 5  # A much commoner word, one sound away from 
 RANK_COST = 0.3  # For each factor of e by which a sound-alike is rarer than its word.
 SIBLINGS_EXCUSE = 0.2  # The share that counts of it: "in" for "on" is no mere accent.
 LISTED_ELSEWHERE, NEGATED, RUN_ON = 1.0, 2.0, -6.0
+OTHER_OPENING, MOST_OPENINGS = -3.0, 8
 UNDONE = 0.0  # "Unlock" for "lock".
 UNDONE_VERB = -11.0  # Before a sentence, any sound explains the "un" nearly as well.
 OPPOSITE_VERB = -8.0  # If it shares sounds, as "start" and "stop" do. "Go" fits "call" only by an accent.
@@ -72,6 +73,7 @@ class Place(NamedTuple):
     verb: bool = False  # It opens a sentence, and most likely says what is to be done: not "he", "two" or "oh".
     before_wildcard: bool = False
     listed_alike: tuple[Phones, ...] = ()  # Listed words with the same first two phones.
+    other_openings: tuple[Phones, ...] = ()  # For a minor word that opens a sentence: "how fine" is not "I am fine".
 
 
 def places_of(sentences: Sentences) -> dict[str, Place]:
@@ -83,6 +85,8 @@ def places_of(sentences: Sentences) -> dict[str, Place]:
     for word in sorted(judged):
         by_start[lexicon[word][0][:2]].append(lexicon[word][0])
     opening = _next_words(commands) if commands else set()
+    minor = opening & lexicon.language.rivals.MINOR
+    others = tuple(lexicon[word][0] for word in sorted(opening & judged - minor))[:MOST_OPENINGS]
     rarer = opening.difference(lexicon.model.common_words[:COMMONEST])
     before = _before_wildcards(commands) if commands and WILDCARD in commands.words else set()
     return {
@@ -93,6 +97,7 @@ def places_of(sentences: Sentences) -> dict[str, Place]:
             verb=word in rarer and len(lexicon[word][0]) > 1 and not lexicon.language.rivals.in_a_class(word),
             before_wildcard=word in before,
             listed_alike=tuple(by_start[lexicon[word][0][:2]][:4]),
+            other_openings=others * (word in minor),
         )
         for word in judged
     }
@@ -100,6 +105,7 @@ def places_of(sentences: Sentences) -> dict[str, Place]:
 
 def _in_its_place(word: str, lexicon: Lexicon, place: Place) -> Priors:
     own, rivals, phone_set = lexicon[word][0], lexicon.language.rivals, lexicon.model.description
+    yield from ((other, OTHER_OPENING) for other in place.other_openings)
     if place.waking:
         yield from ((phone_set.of_sounds(part), 0.0) for part in rivals.parts(phone_set.sounds(own)))
     undone = (lexicon.usual(other) for other in rivals.undoing(word) if other in lexicon.model.dictionary)
@@ -197,7 +203,8 @@ def _record(word: str, lexicon: Lexicon, place: Place, most: int) -> bytes:
     deciding = rivals.in_a_class(word) or place.opening
     for_each_step, if_fixed = WAKING_SLACKS if place.only_waking else DECIDING_SLACKS if deciding else SLACKS
     slack = round(4 * for_each_step) | round(2 * if_fixed) << 4
-    head = struct.pack("<12H2B2H", *edges, word in rivals.MINOR, slack, n_own, len(fitting) - n_own)
+    minor = word in rivals.MINOR and 1 + sum(phones in place.other_openings for phones, _ in fitting[n_own:])
+    head = struct.pack("<12H2B2H", *edges, minor, slack, n_own, len(fitting) - n_own)
     return head + b"".join(starmap(_candidate, fitting))
 
 

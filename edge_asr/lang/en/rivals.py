@@ -32,7 +32,7 @@ CLASSES = (
 _MEMBERS = [(prior, dict.fromkeys(words.split())) for prior, words in CLASSES]
 # Tens are the commoner, and before "minutes" the N of a teen is heard whether it was said or not.
 TEENS = {f"{stem}teen": f"{stem}ty".replace("four", "for") for stem in _STEMS}
-HANDICAPS = dict.fromkeys(TEENS, 6.0)
+HANDICAPS = dict.fromkeys(TEENS, 5.0)
 TENS_PRIOR = -10.0
 NEGATED = {"do": "don't", "can": "can't", "will": "won't", "is": "isn't", "are": "aren't", "now": "not"}
 # Said quickly, they hide in a first word: don't, not, and the "un" of words that no dictionary has, such as "unmute".
