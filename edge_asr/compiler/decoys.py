@@ -85,7 +85,7 @@ def places_of(sentences: Sentences) -> dict[str, Place]:
     for word in sorted(judged):
         by_start[lexicon[word][0][:2]].append(lexicon[word][0])
     opening = _next_words(commands) if commands else set()
-    minor = opening & lexicon.language.rivals.MINOR
+    minor = {word for word in opening if word in lexicon.language.rivals.MINOR}
     others = tuple(lexicon[word][0] for word in sorted(opening & judged - minor))[:MOST_OPENINGS]
     rarer = opening.difference(lexicon.model.common_words[:COMMONEST])
     before = _before_wildcards(commands) if commands and WILDCARD in commands.words else set()
