@@ -16,6 +16,11 @@
 #define ONSET_DB 6 /* A rise of this much within ONSET_STEPS, where a natural end falls. */
 #define ONSET_STEPS 3
 
+bool easr_in_sentence(const easr_decoder *decoder) {
+    const easr_token *best = easr_decoder_best(decoder);
+    return best && best->state != decoder->graph.start;
+}
+
 void easr_read_case(easr_case *heard, const easr_verifier *verifier, uint32_t floor, uint32_t end) {
     const easr_decoder *decoder = &heard->decoder;
     heard->reached = easr_decoder_best_final(decoder, &heard->token) && heard->token.intent != EASR_NO_INTENT;

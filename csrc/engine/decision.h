@@ -42,10 +42,7 @@ typedef struct {
     const easr_judge *judge;
 } easr_case;
 
-static inline bool easr_in_sentence(const easr_decoder *decoder) {
-    const easr_token *best = easr_decoder_best(decoder);
-    return best && best->state != decoder->graph.start;
-}
+bool easr_in_sentence(const easr_decoder *decoder);
 
 /* Reads the best whole sentence, with the speech around it from `floor` to `end`. */
 void easr_read_case(easr_case *heard, const easr_verifier *verifier, uint32_t floor, uint32_t end);

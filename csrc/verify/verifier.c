@@ -4,6 +4,16 @@
 #define FEWEST_AFTER 3
 #define MOST_AFTER 10
 
+uint32_t easr_threshold(const easr_verifier *verifier, uint16_t own_sensitivity) {
+    int32_t sensitivity = own_sensitivity == EASR_DEFAULT_SENSITIVITY ? verifier->sensitivity : own_sensitivity;
+    return (uint32_t)easr_clamp(EASR_ONE - sensitivity, 1, EASR_ONE - 10);
+}
+
+uint32_t easr_scored_from(const easr_verifier *verifier, uint32_t step) {
+    const easr_timeline *timeline = &verifier->timeline;
+    return (uint32_t)timeline->now - (uint32_t)easr_min(easr_timeline_age(timeline, step), timeline->scored);
+}
+
 bool easr_look_at(easr_verifier *verifier, uint32_t first, uint32_t last) {
     if (!verifier->first_pass->rewind(verifier->first_pass, first)) return false;
     int32_t heard_after = easr_since(verifier->timeline.heard, last);

@@ -42,16 +42,10 @@ static inline bool easr_may_go_on(easr_verifier *verifier, uint32_t effort, uint
 static inline void easr_abandon(easr_verifier *verifier) { verifier->unfinished = verifier->contest.under_way = false; }
 
 /* The least confidence that is accepted. Even at the ends of the scale, the surest pass and the hopeless do not. */
-static inline uint32_t easr_threshold(const easr_verifier *verifier, uint16_t own_sensitivity) {
-    int32_t sensitivity = own_sensitivity == EASR_DEFAULT_SENSITIVITY ? verifier->sensitivity : own_sensitivity;
-    return (uint32_t)easr_clamp(EASR_ONE - sensitivity, 1, EASR_ONE - 10);
-}
+uint32_t easr_threshold(const easr_verifier *verifier, uint16_t own_sensitivity);
 
 /* `step`, or the first since the model woke if that is later. */
-static inline uint32_t easr_scored_from(const easr_verifier *verifier, uint32_t step) {
-    const easr_timeline *timeline = &verifier->timeline;
-    return (uint32_t)timeline->now - (uint32_t)easr_min(easr_timeline_age(timeline, step), timeline->scored);
-}
+uint32_t easr_scored_from(const easr_verifier *verifier, uint32_t step);
 
 /* Sets the second look to work on the steps from `first` to a little after `last`, unless it has them already. False
  * if they are forgotten. */
