@@ -63,14 +63,24 @@ def test_what_is_not_listed_is_refused(config, name):
     assert {event.kind for event in heard_in(config, name)} - {"wake"} == {"rejected"}
 
 
-def test_thirty_minutes_are_not_thirteen():
-    assert gist(heard_in("tens", "thirty-minutes")) == [("command", "timer", {"length": 30})]
+@pytest.mark.parametrize(("name", "length"), [("thirty-minutes", 30), ("sixty-minutes", 60)])
+def test_tens_are_not_taken_for_teens(name, length):
+    assert gist(heard_in("tens", name)) == [("command", "timer", {"length": length})]
 
 
-def test_sixty_minutes_are_right_or_ambiguous():
-    """Its M is as long as the N and M of "sixteen minutes" often are."""
-    right = [("command", "timer", {"length": 60})]
-    assert gist(heard_in("tens", "sixty-minutes")) in (right, [("rejected", "ambiguous")])
+@needs_tools("flite")
+@pytest.mark.parametrize("length", [13, 15, 16, 18])
+def test_teens_are_not_taken_for_tens(length):
+    listener = recognizer((CASES / "tens.yaml").read_text())
+    said = np.pad(spoken(f"set a timer for {length} minutes", "slt"), RATE)
+    assert gist(hear(listener, said)) == [("command", "timer", {"length": length})]
+
+
+@needs_tools("flite")
+@pytest.mark.parametrize("length", [40, 50, 60, 80])
+def test_a_ten_beyond_a_range_is_not_its_teen(length):
+    said = np.pad(spoken(f"set a timer for {length} minutes", "rms"), RATE)
+    assert commands(hear(recognizer("intents: {timer: 'set a timer for {1..30:n} minutes'}"), said)) == []
 
 
 def test_a_letter_is_right_or_ambiguous():

@@ -82,7 +82,7 @@ class _Compiler:
 
     def units(self, words: WordGraph, *, is_part: bool = False) -> Acceptor:
         graph, lexicon, wake = words.acceptor, self.sentences.lexicon, words is self.sentences.wake
-        sounds = [lexicon[str(label.value)] for label in graph.labels if label.kind == Kind.WORD]
+        sounds = [lexicon.searched(str(label.value)) for label in graph.labels if label.kind == Kind.WORD]
         made_from = (graph.start, graph.finals, graph.labels, graph.rows.tobytes(), sounds, wake, is_part)
         return self.earlier.piece(made_from, lambda: carried_on(graph, lexicon, wake=wake, is_part=is_part))
 

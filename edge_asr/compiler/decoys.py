@@ -3,7 +3,7 @@
 import math
 import struct
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from heapq import merge
 from itertools import accumulate, islice, starmap
 from operator import ne
@@ -27,6 +27,7 @@ RANK_COST = 0.3  # For each factor of e by which a sound-alike is rarer than its
 SIBLINGS_EXCUSE = 0.2  # The share that counts of it: "in" for "on" is no mere accent.
 LISTED_ELSEWHERE, NEGATED, RUN_ON = 1.0, 2.0, -6.0
 OTHER_OPENING, MOST_OPENINGS = 0.0, 8
+UNLISTED_TWIN = -11.0  # "Seventy", where a range has only "seventeen".
 UNDONE = 0.0  # "Unlock" for "lock".
 UNDONE_VERB = -11.0  # Before a sentence, any sound explains the "un" nearly as well.
 OPPOSITE_VERB = -8.0  # If it shares sounds, as "start" and "stop" do. "Go" fits "call" only by an accent.
@@ -64,6 +65,12 @@ def _before_wildcards(words: WordGraph) -> set[str]:
     return {str(label.value) for label in labels if label.kind == Kind.WORD}.union(*calls)
 
 
+def _without_their_twins(words: WordGraph, twins: Mapping[str, str]) -> set[str]:
+    graphs = (graph.acceptor for graph in (words, *words.parts) if not twins.keys().isdisjoint(graph.words))
+    choices = ({arc.label.value for arc in arcs} for graph in graphs for arcs in graph.arcs)
+    return {word for choice in choices for word, twin in twins.items() if word in choice and twin not in choice}
+
+
 class Place(NamedTuple):
     """Where a word stands, as far as that decides its rivals."""
 
@@ -72,6 +79,7 @@ class Place(NamedTuple):
     opening: bool = False
     verb: bool = False  # It opens a sentence, and most likely says what is to be done: not "he", "two" or "oh".
     before_wildcard: bool = False
+    without_twin: bool = False  # Somewhere it is listed, and the word that is mistaken for it is not.
     listed_alike: tuple[Phones, ...] = ()  # Listed words with the same first two phones.
     other_openings: tuple[Phones, ...] = ()  # For a minor word that opens a sentence: "how fine" is not "I am fine".
 
@@ -89,6 +97,7 @@ def places_of(sentences: Sentences) -> dict[str, Place]:
     others = tuple(lexicon[word][0] for word in sorted(opening & judged - minor))[:MOST_OPENINGS]
     rarer = opening.difference(lexicon.model.common_words[:COMMONEST])
     before = _before_wildcards(commands) if commands and WILDCARD in commands.words else set()
+    twinless = _without_their_twins(commands, lexicon.language.rivals.MISTAKEN_FOR) if commands else set()
     return {
         word: Place(
             waking=word in waking,
@@ -96,6 +105,7 @@ def places_of(sentences: Sentences) -> dict[str, Place]:
             opening=word in opening,
             verb=word in rarer and len(lexicon[word][0]) > 1 and not lexicon.language.rivals.in_a_class(word),
             before_wildcard=word in before,
+            without_twin=word in twinless,
             listed_alike=tuple(by_start[lexicon[word][0][:2]][:4]),
             other_openings=others * (word in minor),
         )
@@ -106,6 +116,8 @@ def places_of(sentences: Sentences) -> dict[str, Place]:
 def _in_its_place(word: str, lexicon: Lexicon, place: Place) -> Priors:
     own, rivals, phone_set = lexicon[word][0], lexicon.language.rivals, lexicon.model.description
     yield from ((other, OTHER_OPENING) for other in place.other_openings)
+    if place.without_twin:
+        yield from ((other, UNLISTED_TWIN) for other in lexicon[rivals.MISTAKEN_FOR[word]])
     if place.waking:
         yield from ((phone_set.of_sounds(part), 0.0) for part in rivals.parts(phone_set.sounds(own)))
     undone = (lexicon.usual(other) for other in rivals.undoing(word) if other in lexicon.model.dictionary)
@@ -191,7 +203,7 @@ def _record(word: str, lexicon: Lexicon, place: Place, most: int) -> bytes:
     if word == WILDCARD:
         return struct.pack("<15H", *[any_speech(weights)] * 12, 0, 0, 0)
     edges = [*_edge(weights, spoken[0]), *_edge(weights, spoken[0][::-1])]
-    own = dict.fromkeys(spoken, 0.0)
+    own = dict.fromkeys(spoken, 0.0) | lexicon.searched(word)
     for way, prior in (pair for phones in spoken for pair in _relaxed(phones, lexicon).items()):
         own.setdefault(way, prior)
     candidates = [*own.items(), *(decoys_of(word, lexicon, place, most).items() if most else ())]

@@ -16,7 +16,9 @@ MOST_SOUNDS_LIKE = 4
 
 
 class Lexicon:
-    def __init__(self, model: Model, own: dict[Text, list[Text]]) -> None:
+    def __init__(self, model: Model, own: dict[Text, list[Text]], *, distinct: bool = False) -> None:
+        """Graphs for the engine take each word's `distinct` form. The toolkit's keep the dictionary's phones."""
+        self._distinct = distinct
         self.model, self.language, self._description = model, model.language, model.description
         self.guessed: dict[str, list[Phones]] = {}
         self._looked_up: dict[str, list[Phones]] = {}
@@ -98,6 +100,13 @@ class Lexicon:
         if not (found := self._own.get(word) or self.guessed.get(word) or self._looked_up.get(word)):
             found = self._looked_up[word] = self._entries(word)
         return found
+
+    def searched(self, word: str) -> dict[Phones, float]:
+        """The pronunciations that a graph has for it, each with its prior."""
+        if not self._distinct or word in self._own:
+            return dict.fromkeys(self[word], 0.0)
+        ways = (self.language.rivals.distinct(word, self._description.sounds(phones)) for phones in self[word])
+        return {self._description.of_sounds(sounds): prior for sounds, prior in ways}
 
     def usual(self, word: str) -> Phones:
         """The first pronunciation, which is far quicker to find than all of them."""

@@ -1,6 +1,7 @@
 """LG: each word as its phones and then its label, with an optional pause before it."""
 
 import math
+from functools import cache
 from graphlib import TopologicalSorter
 
 import numpy as np
@@ -15,6 +16,13 @@ SPOKEN = (Kind.WORD, Kind.CALL)
 
 
 def phone_graph(words: Acceptor, lexicon: Lexicon) -> Acceptor:
+    @cache
+    def spellings(word: Label) -> list[list[Label]]:
+        return [
+            [*(Label(Kind.PHONE, phone) for phone in phones), word._replace(cost=word.cost + round(NAT * prior))]
+            for phones, prior in lexicon.searched(str(word.value)).items()
+        ]
+
     builder = Builder()
     unspoken = [[arc for arc in arcs if arc.label.kind not in SPOKEN] for arcs in words.arcs]
     # What comes before the first word is not a pause in the sentence, so the states up to it have a copy without one.
@@ -29,8 +37,8 @@ def phone_graph(words: Acceptor, lexicon: Lexicon) -> Acceptor:
             if label.kind != Kind.WORD:
                 builder.arc(("word", state) if label.kind == Kind.CALL else state, label, target)
                 continue
-            for phones in lexicon[str(label.value)]:
-                builder.path(("word", state), [*(Label(Kind.PHONE, phone) for phone in phones), label], target)
+            for spelt in spellings(label):
+                builder.path(("word", state), spelt, target)
         if state in words.finals:
             builder.arc(state, None, "end")
     return optimised(builder.graph(("first", words.start), "end"))

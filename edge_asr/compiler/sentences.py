@@ -49,8 +49,7 @@ def _commands(grammar: Grammar, vocabulary: Vocabulary, writing: Writing, share:
     letters_left = shared.write_out_the_cheapest()
     if shared.letters:
         network = expand(grammar.intents, vocabulary, writing, shared)
-    lists, handicaps = [part.network for part in shared.parts.values()], vocabulary.lexicon.language.rivals.HANDICAPS
-    around = Surroundings(list(grammar.intents), handicaps=handicaps)
+    lists, around = [part.network for part in shared.parts.values()], Surroundings(list(grammar.intents))
 
     skip_parts = []
     if (skips := expand_skip_words(grammar.skip_words, grammar.scope, vocabulary)).words:
@@ -66,7 +65,7 @@ def _commands(grammar: Grammar, vocabulary: Vocabulary, writing: Writing, share:
     parts = []
     for n, part in enumerate(shared.parts.values()):
         contested = followed.union(*words[:n], *words[n + 1 :])
-        own = Surroundings([part.name], handicaps, skips=around.skips, contested=contested, is_part=True)
+        own = Surroundings([part.name], skips=around.skips, contested=contested, is_part=True)
         parts.append(_graph(part.network, own))
     around = replace(around, parts=parts + skip_parts, contested=set[str]().union(*words), ranked=bool(lists))
     return _graph(network, around), network
@@ -76,7 +75,7 @@ def read_sentences(grammar: Grammar, model: Model, *, shared: bool = True) -> Se
     """Unless lists may be `shared`, the graph of the commands has no calls, however large that makes it."""
     if grammar.language and base_code(grammar.language) != model.description.language:
         raise fault(grammar.language, f"the model is for the language '{model.description.language}'")
-    vocabulary, writing = Vocabulary(Lexicon(model, grammar.pronunciations)), Writing()
+    vocabulary, writing = Vocabulary(Lexicon(model, grammar.pronunciations, distinct=True)), Writing()
     wake = commands = answers = None
     left_out = []
     if grammar.wake:

@@ -8,9 +8,9 @@ words only by way of such a list stay apart, and the decoder chooses between the
 
 import math
 from collections import defaultdict, deque
-from collections.abc import Container, Hashable, Mapping, Sequence
+from collections.abc import Container, Hashable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -62,7 +62,6 @@ class Surroundings:
     """What a graph needs to know beyond its own network."""
 
     names: Sequence[str]  # Of its intents; or for a shared list, its own.
-    handicaps: Mapping[str, float] = field(default_factory=dict)  # In nats.
     word_cost: int | None = None  # In place of that of the choice among the words.
     skips: Acceptor | None = None  # What may be said between any two words.
     skip_words: frozenset[str] = frozenset()
@@ -202,8 +201,7 @@ class WordGraph:
         for symbol, targets in moves.items():
             # A character's cost depends on its alphabet alone, so that its ways to one place are minimized together.
             own = round(NAT * math.log(spelt)) if characters[symbol] and around.word_cost is None else cost
-            handicap = round(NAT * around.handicaps.get(symbol, 0)) if isinstance(symbol, str) else 0
-            self._enter(targets, number, symbol, own + handicap, example)
+            self._enter(targets, number, symbol, own, example)
 
     def _meaning(self, state: int, tags: Tags) -> tuple[list[Symbol], Meaning]:
         """With the words of the first way on to an end."""

@@ -30,10 +30,10 @@ CLASSES = (
     (1, "what when where who why how which"),
 )  # fmt: skip
 _MEMBERS = [(prior, dict.fromkeys(words.split())) for prior, words in CLASSES]
-# Tens are the commoner, and before "minutes" the N of a teen is heard whether it was said or not.
 TEENS = {f"{stem}teen": f"{stem}ty".replace("four", "for") for stem in _STEMS}
-HANDICAPS = dict.fromkeys(TEENS, 5.0)
-TENS_PRIOR = -10.0
+LONG_T = -6.5  # About what its second T costs a teen that was really said.
+# Each with a word that is taken for it too readily. Where that one is not listed too, the search cannot choose it.
+MISTAKEN_FOR = TEENS
 NEGATED = {"do": "don't", "can": "can't", "will": "won't", "is": "isn't", "are": "aren't", "now": "not"}
 # Said quickly, they hide in a first word: don't, not, and the "un" of words that no dictionary has, such as "unmute".
 NEGATIONS = (("D", "OW", "N"), ("D", "OW", "N", "T"), ("N", "AA", "T"), ("AH", "N"))
@@ -61,8 +61,15 @@ def in_a_class(word: str) -> bool:
 def siblings(word: str) -> dict[str, float]:
     """With their priors. Some may be no words."""
     undone = [word.removeprefix(start) for start in UNDOING if word.startswith(start) and len(word) > len(start) + 3]
-    found = _classmates(word) | dict.fromkeys([*undone, NEGATED.get(word, word)], 0.0)
-    return found | ({TEENS[word]: TENS_PRIOR} if word in TEENS else {})
+    return _classmates(word) | dict.fromkeys([*undone, NEGATED.get(word, word)], 0.0)
+
+
+def distinct(word: str, sounds: Sounds) -> tuple[Sounds, float]:
+    """A word as it is best told from its nearest rival, with a prior that makes up for the change.
+
+    Before "minutes", the N of "fifteen" is heard whether it was said or not. But its T is longer than in "fifty".
+    """
+    return ((*sounds[:-2], *sounds[-3:]), LONG_T) if word in TEENS else (sounds, 0.0)
 
 
 def undoing(word: str) -> list[str]:
