@@ -132,7 +132,8 @@ def test_a_sentence_knows_whether_it_may_go_on(all_shared):
 
 
 def test_the_other_meanings_are_found_through_shared_lists(all_shared):
-    (event,) = hear(all_shared(POLITE, nbest=3), scene(0.5, "light_on", 1))
+    """In hiss, since clean speech leaves every other meaning outside the lattice's beam."""
+    (event,) = hear(all_shared(POLITE, nbest=3), scene(0.5, "light_on", 1, hiss=900))
     assert gist([event]) == [LIGHT_ON] and len({json.dumps(one.slots) for one in event.alternatives}) > 1
 
 
