@@ -28,6 +28,8 @@ HOP_BYTES, FEWEST_HOPS = 256, 12
 # In frames. At first it rehearses more often, and looks for the delay.
 REHEARSED, REHEARSAL_STEP, EARLY = 28, 4, 64
 LIKENESS = 0.95  # The sensitivity at which a phrase is looked for in what was played.
+# So soon after a sound begins, much of its echo is left, and is garbled enough to be a doubtful phrase.
+UNLEARNT_SECONDS, SURE = 0.6, 0.8
 
 log = logging.getLogger(__name__)
 
@@ -56,6 +58,7 @@ class Echo:
         self._played = bytearray()
         self._played_from = 0.0  # On the monotonic clock.
         self._heard_until = 0.0
+        self._opened_at = -math.inf
         self._place: int | None = None  # In `_played`, of the sample that goes with the first of `_held`.
         self._held = b""  # Less than a frame.
         self._owed: bytes | None = None  # The frame that is inside the canceller, while that runs.
@@ -70,6 +73,7 @@ class Echo:
             since = min(round((frame.time - self._played_from) * RATE), len(self._played) // 2 + KEPT_SECONDS * RATE)
             since = max(since, 0)  # What came before is kept, since `holds` may yet be asked about it.
             self._played, self._played_from = bytearray(self._between(0, since)), frame.time - since / RATE
+            self._opened_at = frame.time
             self.lose_place()
         self._played += frame.content
         if (old := len(self._played) // 2 - KEPT_SECONDS * RATE) > 0:
@@ -100,9 +104,12 @@ class Echo:
 
     def holds(self, wake: Message, bundle: Bundle) -> bool:
         """Whether the speaker was saying this phrase, or anything like it, as the microphone heard it."""
-        began_at = self._heard_until - (wake["at"] - wake["start"]) - LONGEST_DELAY / RATE
+        heard_at = self._heard_until - (wake["at"] - wake["start"])
+        began_at = heard_at - LONGEST_DELAY / RATE
         if not energy(played := bytes(self._played[2 * max(round((began_at - self._played_from) * RATE), 0) :])):
             return False
+        if 0 <= heard_at - self._opened_at < UNLEARNT_SECONDS and wake["confidence"] < SURE:
+            return True
         listener = Recognizer(bundle, mode="wake", sensitivity=Sensitivity(LIKENESS))
         events = listener.feed(bytes(RATE) + played) + listener.flush()
         return any(isinstance(event, Wake) and event.phrase == wake["phrase"] for event in events)

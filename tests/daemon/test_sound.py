@@ -57,6 +57,16 @@ def test_a_wake_phrase_that_was_played_is_known_for_our_own(name, own):
     assert echo.holds(wake, Bundle(compiled(HOME).bundle)) == own
 
 
+@pytest.mark.parametrize(("start", "confidence", "own"), [(0.3, 0.6, True), (0.3, 0.95, False), (1.5, 0.6, False)])
+def test_a_doubtful_phrase_as_a_sound_begins_is_taken_for_its_echo(start, confidence, own):
+    echo = Echo()
+    echo.played(Frame(OPENED, time=100))
+    echo.played(Frame(PLAYED, scene("talk").tobytes()))
+    echo.removed(b"", 100 + start + 1)
+    wake = {"phrase": "computer", "start": start, "at": start + 1, "confidence": confidence}
+    assert echo.holds(wake, Bundle(compiled(HOME).bundle)) == own
+
+
 def loudest(microphone):
     return np.abs(np.fromfile(microphone.speaker, np.int16)).max(initial=0) if microphone.speaker.exists() else 0
 
