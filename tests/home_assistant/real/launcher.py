@@ -6,6 +6,7 @@ Plain `hass` would load the frontend and analytics, scan for Bluetooth, and open
 import asyncio
 import datetime
 import json
+import os
 import signal
 import sys
 from pathlib import Path
@@ -105,7 +106,7 @@ async def main(folder, is_new):
     if is_new:
         await furnish(hass, folder)
     asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, (ended := asyncio.Event()).set)
-    print("READY", flush=True)
+    os.write(1, b"READY\n")  # In one piece, or the log's thread may write into the line.
     await ended.wait()
     await hass.async_stop()
 
